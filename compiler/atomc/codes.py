@@ -1,0 +1,24 @@
+"""Every diagnostic code, with its default severity."""
+
+from typing import Literal
+
+Severity = Literal["error", "warning", "info"]
+
+#: After one of these there is nothing sound to write, so no project can lower or silence them.
+FATAL = frozenset(
+    {"syntax", "encoding", "too-large", "unreadable", "missing-id", "unsafe-id", "duplicate-id"}
+    | {"unwritable-character", "broken-template", "broken-plugin", "config", "unwritable"}
+)
+
+SEVERITIES: dict[str, Severity] = {
+    **dict.fromkeys(sorted(FATAL), "error"),
+    "no-sources": "error",
+    "requires-cycle": "error",
+    "missing-field": "error",
+    "wrong-type": "error",
+    "over-ceiling": "error",
+    "content-lost": "error",
+    "unknown-reference": "warning",
+    "unknown-kind": "warning",
+    "repeated-key": "warning",
+}

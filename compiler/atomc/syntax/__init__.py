@@ -1,0 +1,1 @@
+"""Reading `.prime` text into a syntax tree."""

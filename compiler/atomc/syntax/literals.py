@@ -1,0 +1,62 @@
+"""The meaning of quoted strings, triple-quoted text and pipe blocks."""
+
+import os.path
+import re
+
+_ESCAPE = re.compile(r'\\([nt\\"])')
+_ESCAPES = {"n": "\n", "t": "\t", "\\": "\\", '"': '"'}
+_LINE = re.compile(r"\n([ \t]*)([^\n]*)")
+
+#: `|`, with YAML's chomping and indent marks tolerated, and then only a comment or the line's end.
+BLOCK_MARKER = re.compile(r"\|[-+0-9]{0,2}[ \t]*(//[^\n]*)?(?=\n|\Z)")
+
+
+def unescape(body: str) -> str:
+    return _ESCAPE.sub(lambda escape: _ESCAPES[escape[1]], body) if "\\" in body else body
+
+
+def string(spelling: str) -> tuple[str, str]:
+    """The text and the readable content of `"…"`."""
+    body = spelling[1:-1]
+    text = unescape(body)
+    return text, _trim(unescape(_dedent(body)) if "\n" in body else text)
+
+
+def raw(spelling: str) -> tuple[str, str]:
+    """The text and the readable content of a triple-quoted string."""
+    body = spelling[3:-3]
+    return body.removeprefix("\n"), _trim(_dedent(body))
+
+
+def block(text: str, marker_end: int, key_indent: int) -> tuple[str, int]:
+    """The text of the pipe block under the marker, and the offset at which its last line ends."""
+    lines: list[str] = []
+    indent, end, at = 0, marker_end, marker_end
+    while line := _LINE.match(text, at):
+        at = line.end()
+        if not line[2]:
+            lines.append("")
+            continue
+        indent = indent or len(line[1])
+        if indent <= key_indent or len(line[1]) < indent:
+            break
+        lines.append(line[0][1 + indent :])
+        end = at
+    return "\n".join(lines).strip("\n"), end
+
+
+def _dedent(body: str) -> str:
+    """Remove the indentation that all lines share. The first shares its line with the quote, and has none."""
+    first, *lines = body.split("\n")
+    margin = os.path.commonprefix([line[: len(line) - len(line.lstrip(" \t"))] for line in lines if line.strip(" \t")])
+    return "\n".join([first.lstrip(" \t"), *(line[len(margin) :] if line.strip(" \t") else "" for line in lines)])
+
+
+def _trim(text: str) -> str:
+    """Remove blank lines at both ends. A first line keeps its indentation relative to later ones."""
+    text = text.rstrip(" \t\n")
+    if "\n" not in text:
+        return text.lstrip(" \t")
+    start = len(text) - len(text.lstrip(" \t\n"))
+    text = text[text.rfind("\n", 0, start) + 1 :]
+    return text if "\n" in text else text.lstrip(" \t")
