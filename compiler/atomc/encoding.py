@@ -22,7 +22,9 @@ def read_bytes(path: str | os.PathLike[str], name: str) -> bytes:
     """Read a file of at most `MAX_FILE_BYTES`. Errors call it `name`."""
     try:
         # A named pipe would otherwise block the open for ever.
-        with open(path, "rb", 0, opener=lambda path, flags: os.open(path, flags | getattr(os, "O_NONBLOCK", 0))) as file:
+        with open(
+            path, "rb", 0, opener=lambda path, flags: os.open(path, flags | getattr(os, "O_NONBLOCK", 0))
+        ) as file:
             status = os.fstat(file.fileno())
             if not stat.S_ISREG(status.st_mode):
                 raise ParseError(diagnose("unreadable", "this is not a regular file", Place(name)))

@@ -1,7 +1,7 @@
 """The meaning of quoted strings, triple-quoted text and pipe blocks."""
 
-import os.path
 import re
+import textwrap
 
 _ESCAPE = re.compile(r'\\([nt\\"])')
 _ESCAPES = {"n": "\n", "t": "\t", "\\": "\\", '"': '"'}
@@ -47,9 +47,8 @@ def block(text: str, marker_end: int, key_indent: int) -> tuple[str, int]:
 
 def _dedent(body: str) -> str:
     """Remove the indentation that all lines share. The first shares its line with the quote, and has none."""
-    first, *lines = body.split("\n")
-    margin = os.path.commonprefix([line[: len(line) - len(line.lstrip(" \t"))] for line in lines if line.strip(" \t")])
-    return "\n".join([first.lstrip(" \t"), *(line[len(margin) :] if line.strip(" \t") else "" for line in lines)])
+    first, newline, rest = body.partition("\n")
+    return first.lstrip(" \t") + newline + textwrap.dedent(rest)
 
 
 def _trim(text: str) -> str:

@@ -49,7 +49,7 @@ def unclosed_quote(source: Source, start: int) -> ParseError:
     if curly := re.compile(r"[^\n]*([“”])[ \t,\]}]*$", re.MULTILINE).match(source.text, start):
         hint = f'the curly quote {curly[1]} does not end a string: type a straight `"`'
     elif quote == '"' and re.compile(r'[^\n]*\\"[ \t,]*$', re.MULTILINE).match(source.text, start):
-        hint = r'`\"` does not end a string: write a final backslash as `\\`'
+        hint = r"`\"` does not end a string: write a final backslash as `\\`"
     return mistake(source, start, start + len(quote), f"this `{quote}` is never closed", hint)
 
 
@@ -122,7 +122,7 @@ def _not_a_field(source: Source, token: Scalar, previous: Scalar | None) -> Pars
         return mistake(source, start, legacy.end() - 1, f"the legacy `{verb}` statement is not supported", hint)
     if previous and previous.type == "_COMMA" and token.indent < 0:
         message = "a comma ended the value, and what follows is not a field"
-        return mistake(source, start, token.end, message, 'put the whole value in quotes, or in `[ ]` for a list')
+        return mistake(source, start, token.end, message, "put the whole value in quotes, or in `[ ]` for a list")
     if legacy := _LEGACY_FIELD.match(text, start):
         key, typed, bracket = legacy.groups()
         value = f'{{ type: {typed[1:-1]}, description: "…" }}' if typed else _MEANT[bracket]

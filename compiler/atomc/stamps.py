@@ -1,0 +1,23 @@
+"""Telling that a file is unchanged without reading it."""
+
+import os
+import time
+
+#: The stamp of a file about which nothing can be said. It is never taken as a match.
+UNKNOWN = 0
+#: File times move in steps of the kernel's clock, which are at most this long (Windows: 15.6 ms).
+_TICK_NS = 16_000_000 if os.name == "nt" else 10_000_000
+_SECOND = 1_000_000_000
+
+
+def stamp(status: os.stat_result) -> int:
+    """A number that changes with a file. It covers the change time, which unlike mtime cannot be put back."""
+    changed = status.st_ctime_ns
+    if not changed % _SECOND and changed > time.time_ns() - 3 * _SECOND:
+        return UNKNOWN  # This file system counts whole seconds, and another edit could fall in the same one.
+    return hash((changed, status.st_mtime_ns, status.st_size, status.st_ino))
+
+
+def settle(changed_ns: int) -> None:
+    """Wait until a new edit would get a later time than `changed_ns`, and so another stamp."""
+    time.sleep(min(_TICK_NS, max(0, changed_ns + _TICK_NS - time.time_ns())) / _SECOND)

@@ -1,0 +1,87 @@
+"""tiktoken's encodings. o200k_base is shipped; the others are fetched once."""
+
+import binascii
+import contextlib
+import gzip
+import logging
+import os
+import re
+from pathlib import Path
+
+import tiktoken
+
+from atomc.config import DEFAULT_TOKENIZER, cache_folder
+from atomc.diagnostics import ConfigError, diagnose
+from atomc.spelling import did_you_mean, nearest
+
+RANKS = Path(__file__).with_name("o200k_base.tiktoken.gz")
+
+# How o200k_base splits text before merging. A test holds this equal to tiktoken's own definition.
+_PREFIX = r"[^\r\n\p{L}\p{N}]?"
+_UPPER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"
+_LOWER = r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
+_CONTRACTION = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
+PATTERN = (
+    rf"{_PREFIX}{_UPPER}*{_LOWER}+{_CONTRACTION}|{_PREFIX}{_UPPER}+{_LOWER}*{_CONTRACTION}"
+    r"|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+)
+
+_LONG = 100_000
+_BLANK = r"[^\S\r\n\x1c-\x1f]"
+_LONG_BLANKS = re.compile(rf"(?<!{_BLANK}){_BLANK}{{{_LONG},}}+(?![\r\n])")
+
+
+class Tiktoken:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._encoding = _shipped() if name == DEFAULT_TOKENIZER else _fetched(name)
+
+    def count(self, text: str) -> int:
+        encode = self._encoding.encode_ordinary
+        if len(text) < _LONG:
+            return len(encode(text))
+        # tiktoken's regex overflows its stack on a huge run of blanks, and panics. The pattern makes
+        # one piece of such a run, less the blank that joins the next word, so merge that piece directly.
+        total = start = 0
+        for run in _LONG_BLANKS.finditer(text):
+            end = run.end() - (run.end() < len(text))
+            total += len(encode(text[start : run.start()]))
+            total += len(self._encoding._encode_single_piece(text[run.start() : end]))
+            start = end
+        return total + len(encode(text[start:]))
+
+
+def _shipped() -> tiktoken.Encoding:
+    # Each line is a token in base64 and its rank, which is also its line number.
+    tokens = gzip.decompress(RANKS.read_bytes()).split()[::2]
+    ranks = dict(zip(map(binascii.a2b_base64, tokens), range(len(tokens)), strict=True))
+    return tiktoken.Encoding(DEFAULT_TOKENIZER, pat_str=PATTERN, mergeable_ranks=ranks, special_tokens={})
+
+
+def _fetched(name: str) -> tiktoken.Encoding:
+    known = tiktoken.list_encoding_names()
+    if name not in known:
+        hint = did_you_mean(nearest(name, [*known, "estimate"]))
+        hint = hint or f"choose estimate, hf:NAME_OR_PATH or one of {', '.join(sorted(known))}"
+        raise ConfigError(diagnose("config", f"unknown tokenizer `{name}`", hint=hint))
+    # Left to itself, tiktoken keeps vocabularies in the temporary folder and soon fetches them again.
+    chosen = os.environ.get("TIKTOKEN_CACHE_DIR")
+    folder = Path(chosen) if chosen else cache_folder() / "tiktoken"
+    fetched = folder / f"{name}.fetched"
+    if not fetched.exists():
+        logging.getLogger("atomc").warning("Fetching the vocabulary of %s, unless %s has it.", name, folder)
+    try:
+        with contextlib.suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            os.environ["TIKTOKEN_CACHE_DIR"] = str(folder)
+        encoding = tiktoken.get_encoding(name)
+    except (OSError, ValueError) as error:
+        message = f"cannot fetch the vocabulary of `{name}`: {type(error).__name__}"
+        raise ConfigError(diagnose("config", message, hint=f"{DEFAULT_TOKENIZER} works offline")) from error
+    finally:
+        if chosen is None:
+            os.environ.pop("TIKTOKEN_CACHE_DIR", None)
+    with contextlib.suppress(OSError):
+        fetched.touch()
+    return encoding
