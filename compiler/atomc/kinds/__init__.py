@@ -1,0 +1,1 @@
+"""What kinds there are, and where they come from."""

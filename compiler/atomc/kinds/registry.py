@@ -1,0 +1,87 @@
+"""The kinds of one project: built in, then from plugins, then from its own files."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from atomc.config import Config, shown
+from atomc.diagnostics import ConfigError, Diagnostic, Place, diagnose
+from atomc.kinds import builtin
+from atomc.kinds.kind import Kind, Plugin
+from atomc.resources import data_folder
+from atomc.spelling import did_you_mean, nearest
+
+BUILT_IN = "built-in"
+#: Stands for every kind that nothing declares. With no fields to choose by, core takes them as they come.
+UNDECLARED = Kind("undeclared", claim=("claim", "statement", "definition", "meaning", "summary"), core=("*",))
+
+
+class Registered(NamedTuple):
+    kind: Kind
+    #: `built-in`, `plugin NAME`, or the kind file's path in the project.
+    origin: str
+
+
+class Registry:
+    """A later source of kinds or templates shadows an earlier one, but two of one rank may not clash."""
+
+    def __init__(self, config: Config) -> None:
+        self.kinds: dict[str, Registered] = {}
+        #: Folders of templates, each with the prefix by which messages name its files. The last wins.
+        self.template_folders: list[tuple[Path, str]] = [(data_folder("templates"), "atomc/templates/")]
+        self._register(builtin.PLUGIN, BUILT_IN)
+        if config.plugins:
+            self._add_plugins(config)
+        self._add_files(config.root)
+        self.template_folders.append((config.root / "templates", "templates/"))
+
+    def get(self, name: str) -> Registered:
+        return self.kinds.get(name) or Registered(UNDECLARED, BUILT_IN)
+
+    def named(self, name: str) -> Registered:
+        """A kind that a user asks for by name, and which must exist."""
+        if name not in self.kinds:
+            hint = did_you_mean(nearest(name, self.kinds)) or "`atomc kinds` lists them"
+            raise ConfigError(diagnose("config", f"unknown kind `{name}`", hint=hint))
+        return self.kinds[name]
+
+    def _register(self, plugin: Plugin, origin: str) -> None:
+        self.kinds |= {kind.name: Registered(kind, origin) for kind in plugin.kinds}
+        if plugin.templates is not None:
+            self.template_folders.append((Path(plugin.templates), f"{origin}: "))
+
+    def _add_plugins(self, config: Config) -> None:
+        from atomc.kinds.plugins import load_plugins
+
+        for name, _, plugin in load_plugins(config):
+            for kind in plugin.kinds:
+                if (other := self.get(kind.name).origin) != BUILT_IN:
+                    message = f"the kind `{kind.name}` is declared by both plugin {name} and {other}"
+                    raise ConfigError(diagnose("broken-plugin", message, config.place("plugins")))
+            self._register(plugin, f"plugin {name}")
+
+    def _add_files(self, root: Path) -> None:
+        problems: list[Diagnostic] = []
+        for path in kind_files(root):
+            from atomc.kinds.files import read_kind
+
+            try:
+                kind = read_kind(path)
+            except ConfigError as error:
+                problems += error.diagnostics
+                continue
+            if (other := self.get(kind.name).origin).startswith("kinds/"):
+                problems.append(diagnose("config", f"{other} declares `{kind.name}` too", Place(shown(path))))
+            self._register(Plugin(kinds=[kind]), f"kinds/{path.name}")
+        if problems:
+            raise ConfigError(*problems)
+
+
+def kind_files(root: Path) -> list[Path]:
+    found = (path for pattern in ("*.yaml", "*.yml") for path in (root / "kinds").glob(pattern))
+    return sorted(path for path in found if not path.name.startswith("."))
+
+
+def template_files(folder: Path) -> list[Path]:
+    """The templates of atoms in a `templates/` folder, which may hold much else."""
+    found = (path for part in ("kinds", "projections") for path in (folder / part).rglob("*.j2"))
+    return sorted(path for path in found if not path.name.startswith("."))

@@ -1,0 +1,1 @@
+"""The default splitter: an atom in, three Markdown texts out."""

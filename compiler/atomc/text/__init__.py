@@ -1,0 +1,1 @@
+"""Prose and Markdown, as text: nothing here knows about atoms."""
