@@ -1,0 +1,47 @@
+"""atomc compiles typed, linked atoms of knowledge into Markdown at three sizes.
+
+The names here are the whole public API. They load on first use, so that the command starts fast.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from atomc.api import compile as compile
+    from atomc.api import parse as parse
+    from atomc.atom import Atom as Atom
+    from atomc.build.report import Report as Report
+    from atomc.diagnostics import AtomcError as AtomcError
+    from atomc.diagnostics import ConfigError as ConfigError
+    from atomc.diagnostics import Diagnostic as Diagnostic
+    from atomc.diagnostics import ParseError as ParseError
+    from atomc.kinds.kind import Kind as Kind
+    from atomc.kinds.kind import Plugin as Plugin
+    from atomc.kinds.kind import Projections as Projections
+    from atomc.kinds.kind import SplitContext as SplitContext
+
+_HOMES = {
+    "Atom": "atom",
+    "AtomcError": "diagnostics",
+    "ConfigError": "diagnostics",
+    "Diagnostic": "diagnostics",
+    "Kind": "kinds.kind",
+    "ParseError": "diagnostics",
+    "Plugin": "kinds.kind",
+    "Projections": "kinds.kind",
+    "Report": "build.report",
+    "SplitContext": "kinds.kind",
+    "compile": "api",
+    "parse": "api",
+}
+
+if not TYPE_CHECKING:
+    __all__ = list(_HOMES)
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'atomc' has no attribute {name!r}")
+        return getattr(importlib.import_module(f"atomc.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

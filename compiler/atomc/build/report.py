@@ -1,0 +1,62 @@
+"""What a build tells its caller."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from atomc.diagnostics import Diagnostic, Place, Related, in_order
+
+
+class Tokens(NamedTuple):
+    """The token counts of one level, over all atoms."""
+
+    total: int
+    median: int
+    largest: int
+
+
+class Report(NamedTuple):
+    """The outcome of a build. If `ok` is false, the output folder was not touched."""
+
+    ok: bool
+    diagnostics: tuple[Diagnostic, ...]
+    #: The atoms in the corpus, deprecated ones included.
+    atoms: int = 0
+    #: Of those, how many had a file written.
+    written: int = 0
+    removed: int = 0
+    tokens: Mapping[str, Tokens] = {}
+
+
+def token_totals(counts: list[int]) -> Tokens:
+    counts = sorted(counts) or [0]
+    return Tokens(sum(counts), (counts[len(counts) // 2] + counts[(len(counts) - 1) // 2]) // 2, counts[-1])
+
+
+def graded(diagnostics: Iterable[Diagnostic], severity: Mapping[str, str]) -> list[Diagnostic]:
+    """The diagnostics at the project's severities, in order."""
+    return in_order(
+        found._replace(severity=level)  # type: ignore[arg-type]
+        for found in diagnostics
+        if (level := severity.get(found.code, found.severity)) != "off"
+    )
+
+
+def passes(diagnostics: Iterable[Diagnostic], *, strict: bool) -> bool:
+    failing = ("error", "warning") if strict else ("error",)
+    return not any(found.severity in failing for found in diagnostics)
+
+
+def located(diagnostics: Iterable[Diagnostic], folder: str) -> tuple[Diagnostic, ...]:
+    """Turn paths from the source folder into paths that the user can open."""
+    prefix = "" if folder == "." else folder.rstrip("/") + "/"
+
+    def moved(place: Place) -> Place:
+        return place._replace(file=prefix + place.file)
+
+    return tuple(
+        found._replace(
+            file=found.file and prefix + found.file,
+            related=tuple(Related(moved(other.place), other.message) for other in found.related),
+        )
+        for found in diagnostics
+    )

@@ -1,0 +1,50 @@
+"""Finding the source files."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from atomc.diagnostics import Diagnostic, Place, diagnose
+from atomc.stamps import UNKNOWN, stamp
+
+SUFFIX = ".prime"
+
+
+class Sources(NamedTuple):
+    #: Each file's stamp, by its path from the source folder with `/`, in sorted order.
+    stamps: dict[str, int]
+    #: The latest time at which one changed, in nanoseconds.
+    newest: int
+    problems: list[Diagnostic]
+
+
+def scan(folder: Path) -> Sources:
+    """Every `.prime` file below a folder. Hidden ones, such as editors' lock files, do not count."""
+    stamps: dict[str, int] = {}
+    problems: list[Diagnostic] = []
+    newest = 0
+    # Linked folders are followed, but not back into a folder that is being read.
+    pending: list[tuple[str, str, tuple[str, ...]]] = [(os.fspath(folder), "", (os.path.realpath(folder),))]
+    while pending:
+        path, prefix, above = pending.pop()
+        try:
+            with os.scandir(path) as listing:
+                found = [item for item in listing if item.name[0] != "."]
+        except OSError as error:
+            problems.append(diagnose("unreadable", f"cannot read this folder: {error.strerror}", Place(prefix or ".")))
+            continue
+        for item in found:
+            is_source = item.name[-len(SUFFIX) :].lower() == SUFFIX
+            try:
+                if item.is_dir():
+                    real = os.path.realpath(item) if item.is_symlink() else os.path.join(above[-1], item.name)
+                    if not any(f"{parent}{os.sep}".startswith(f"{real}{os.sep}") for parent in above):
+                        pending.append((item.path, f"{prefix}{item.name}/", (*above, real)))
+                elif is_source:
+                    status = item.stat()
+                    stamps[prefix + item.name] = stamp(status)
+                    newest = max(newest, status.st_ctime_ns)
+            except OSError:
+                if is_source:
+                    stamps[prefix + item.name] = UNKNOWN  # Reading it will give the reason.
+    return Sources(dict(sorted(stamps.items())), newest, problems)

@@ -1,0 +1,1 @@
+"""Finding problems. Each check takes values and yields diagnostics."""

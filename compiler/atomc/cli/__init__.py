@@ -1,0 +1,56 @@
+"""The `atomc` command. Each subcommand is the `command` of the module of its name, imported when it is used."""
+
+import importlib
+import io
+import sys
+from typing import Any
+
+import click
+
+from atomc.diagnostics import AtomcError, ConfigError
+
+COMMANDS = ("compile", "parse", "kinds")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"atomc.cli.{cmd_name}").command
+        return command
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
+            from atomc.spelling import nearest
+
+            meant = nearest(args[0], COMMANDS, 2)
+            ctx.fail(f"No such command {args[0]!r}." + (f" Did you mean {meant!r}?" if meant else ""))
+        return super().resolve_command(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        _use_utf8()
+        try:
+            return super().invoke(ctx)
+        except AtomcError as error:
+            from atomc.cli.messages import show
+
+            show(error.diagnostics)
+            ctx.exit(2 if isinstance(error, ConfigError) else 1)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(130)
+
+
+def _use_utf8() -> None:
+    """Results are UTF-8 whatever the locale. Messages follow the locale, with escapes for what it lacks."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="atomc", prog_name="atomc")
+def main() -> None:
+    """Compile typed, linked atoms of knowledge into Markdown that fits an agent's budget."""

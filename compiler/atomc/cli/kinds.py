@@ -1,0 +1,54 @@
+"""`atomc kinds`."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from atomc import config
+
+if TYPE_CHECKING:
+    from atomc.kinds.kind import Kind
+
+
+@click.command("kinds")
+@click.argument("name", required=False)
+def command(name: str | None) -> None:
+    """List the kinds of atom, or describe one."""
+    from atomc.kinds.registry import Registry
+    from atomc.model import LEVELS
+    from atomc.projections.templates import Templates
+
+    registry = Registry(config.load())
+    templates = Templates(registry.template_folders)
+    if name is None:
+        rows = [(kind.name, origin, _fields(kind)) for _, (kind, origin) in sorted(registry.kinds.items())]
+        _table([("kind", "from", "claim; core"), *rows])
+        return
+    kind, origin = registry.named(name)
+    click.echo(f"{kind.name}: {kind.description}\n" if kind.description else f"{kind.name}\n")
+    rendering = [(f"{level}.md", templates.label(level, name)) for level in LEVELS]
+    _table([("from", origin), *_details(kind), *([("splitter", "Python")] if kind.splitter else rendering)])
+
+
+def _fields(kind: "Kind") -> str:
+    return f"{', '.join(kind.claim) or 'description'}; {', '.join(kind.core) or '-'}"
+
+
+def _details(kind: "Kind") -> Iterator[tuple[str, str]]:
+    types = {key: it if isinstance(it, str) else " | ".join(it) for key, it in kind.fields.items()}
+    lists = {
+        "claim": dict.fromkeys([*kind.claim, "description", "label"]),
+        "core": kind.core,
+        "full": [*kind.full, "every other field"],
+        "required": kind.required,
+        "types": [f"{key} ({expected})" for key, expected in types.items()],
+        "layouts": [f"{key} ({layout})" for key, layout in kind.layout.items()],
+    }
+    return ((title, ", ".join(keys)) for title, keys in lists.items() if keys)
+
+
+def _table(rows: list[tuple[str, ...]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        click.echo("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())

@@ -1,0 +1,85 @@
+"""Diagnostics as people read them: the message, the source line, and the place underlined."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+import click
+
+from atomc.diagnostics import Diagnostic, ParseError, Place
+
+_COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
+_WIDEST = 110
+# Written raw, these could move the cursor or reorder the line.
+_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def show(diagnostics: Sequence[Diagnostic], *, err: bool = True) -> None:
+    _lines.cache_clear()
+    if diagnostics:
+        click.echo("\n".join(f"{render(found)}\n" for found in diagnostics), err=err)
+
+
+def render(found: Diagnostic) -> str:
+    colour = _COLOURS[found.severity]
+    title = click.style(f"{found.severity}[{found.code}]", fg=colour, bold=True)
+    gutter = len(str(max([found.line, *(other.place.line for other in found.related)])))
+    lines = [f"{_where(found.place)}{title}: {_safe(found.message)}", *_excerpt(found.place, gutter, "^", colour)]
+    for other in found.related:
+        lines += [f"  {_where(other.place)}{_safe(other.message)}", *_excerpt(other.place, gutter, "-", "cyan")]
+    if found.hint:
+        lines.append(f"  {click.style('hint', bold=True)}: {_safe(found.hint)}")
+    return "\n".join(lines)
+
+
+def tally(diagnostics: Iterable[Diagnostic]) -> str:
+    """Such as "2 errors, 1 warning"."""
+    counts = Counter(found.severity for found in diagnostics)
+    nouns = {"error": "error", "warning": "warning", "info": "note"}
+    return ", ".join(counted(counts[severity], nouns[severity]) for severity in _COLOURS if severity in counts)  # type: ignore[index]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _where(place: Place) -> str:
+    return click.style(f"{_safe(place.file)}:{place.line}:{place.column}: ", bold=True) if place.file else ""
+
+
+def _safe(text: str) -> str:
+    return _CONTROL.sub("\ufffd", text).replace("\t", "    ")
+
+
+def _excerpt(place: Place, gutter: int, mark: str, colour: str) -> list[str]:
+    lines = _lines(place.file) if place.file and place.end_column > place.column else []
+    if not 0 < place.line <= len(lines):
+        return []
+    line, start, end = lines[place.line - 1], place.column - 1, place.end_column - 1
+    left = max(0, start - _WIDEST // 3) if len(line) > _WIDEST and end > _WIDEST else 0
+    right = left + _WIDEST
+    before = ("…" if left else "") + _safe(line[left:start])
+    marked = _safe(line[start : min(end, right)])
+    after = _safe(line[end:right]) + ("…" if len(line) > right else "")
+    underline = " " * _width(before) + click.style(mark * max(1, _width(marked)), fg=colour, bold=True)
+    return [f"  {place.line:>{gutter}} | {before}{marked}{after}".rstrip(), f"  {'':>{gutter}} | {underline}"]
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
+
+
+@lru_cache(maxsize=64)
+def _lines(file: str) -> list[str]:
+    from atomc.encoding import decode, read_bytes
+
+    data = b""
+    try:
+        data = read_bytes(file, file)
+        return decode(data, file).text.split("\n")
+    except ParseError:
+        return re.split("\r\n?|\n", data.decode("utf-8-sig", "replace"))

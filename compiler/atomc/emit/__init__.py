@@ -1,0 +1,1 @@
+"""The compiled folder: the text of its files, and writing them."""

@@ -1,0 +1,75 @@
+"""Looking at a compiled folder as it is on disk. Nothing here writes."""
+
+import os
+import stat
+from collections.abc import Collection, Iterable
+
+from atomc.emit.layout import ATOM, FILES, INDEX, JOURNAL, MARK, STAGING
+from atomc.stamps import UNKNOWN, stamp
+
+
+def read(path: str) -> bytes | None:
+    """A regular file's bytes. A link counts as no file, so that it gets replaced."""
+    try:
+        if not stat.S_ISREG(os.lstat(path).st_mode):
+            return None
+        with open(path, "rb", 0) as file:
+            return file.readall()
+    except OSError:
+        return None
+
+
+def atom_stamp(folder: str) -> int:
+    """One stamp for all the files in an atom's folder."""
+    try:
+        stamps = tuple([stamp(os.lstat(f"{folder}/{name}")) for name in FILES])
+    except OSError:
+        return UNKNOWN
+    return UNKNOWN if UNKNOWN in stamps else hash(stamps)
+
+
+def frame_stamp(out: str) -> int:
+    """A stamp that changes with the index, with an atom's folder coming or going, and with an interrupted build."""
+    try:
+        names = sorted(name for name in os.listdir(out) if name[0] == "@" or name in (INDEX, STAGING))
+        stamps = tuple([stamp(os.lstat(f"{out}/{name}")) for name in names])
+    except OSError:
+        return UNKNOWN
+    return UNKNOWN if UNKNOWN in stamps or STAGING in names or INDEX not in names else hash(stamps)
+
+
+def folders(out: str) -> set[str]:
+    """The ids for which `out` has a real folder, whoever made it."""
+    return {
+        f"{scope}/{name}" for scope in _subfolders(out) if scope[0] == "@" for name in _subfolders(f"{out}/{scope}")
+    }
+
+
+def _subfolders(path: str) -> list[str]:
+    try:
+        with os.scandir(path) as listing:
+            return [item.name for item in listing if item.is_dir(follow_symlinks=False)]
+    except OSError:
+        return []
+
+
+def stale(out: str, present: Iterable[str], current: Collection[str]) -> list[str]:
+    """Of the `present` folders, those that a compiler made for atoms that are gone. The rest are other people's."""
+    from atomc.emit.index import listed_ids
+
+    extra = sorted(atom_id for atom_id in present if atom_id not in current)
+    if not extra:
+        return []
+    known = listed_ids((read(f"{out}/{INDEX}") or b"").decode(errors="replace")) | set(journal(out))
+    return [atom_id for atom_id in extra if atom_id in known or _is_marked(out, atom_id)]
+
+
+def journal(out: str) -> list[str]:
+    """The atoms that an interrupted build was removing."""
+    return (read(f"{out}/{STAGING}/{JOURNAL}") or b"").decode(errors="replace").split("\n")
+
+
+def _is_marked(out: str, atom_id: str) -> bool:
+    """Whether atomc wrote this `atom.yaml` here. A copy that someone keeps under another name is theirs."""
+    lines = (read(f"{out}/{atom_id}/{ATOM}") or b"").decode(errors="replace").splitlines()
+    return f'id: "{atom_id}"' in lines and any(line.startswith(MARK) for line in lines)
