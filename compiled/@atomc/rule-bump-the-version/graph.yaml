@@ -1,0 +1,4 @@
+atom: "@atomc/rule-bump-the-version"
+relations:
+  - {type: "derived-from", target: "@atomc/source-semantic-versioning"}
+incoming: []

@@ -1,0 +1,4 @@
+atom: "@atomc/term-slug"
+relations:
+  - {type: "related", target: "@atomc/rule-ids-are-forever"}
+incoming: []

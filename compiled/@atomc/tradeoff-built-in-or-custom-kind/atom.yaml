@@ -1,0 +1,18 @@
+id: "@atomc/tradeoff-built-in-or-custom-kind"
+kind: "tradeoff"
+version: "1.0.0"
+name: "BuiltInOrCustomKind"
+claim: "A built-in kind needs no upkeep, while a custom kind can require fields and choose its own core."
+description: "A built-in kind needs no upkeep, while a custom kind can require fields and choose its own core."
+domain: "authoring"
+content_hash: "sha256:3a74780c66adfdf35d10771a8f7eda36bd0e3e6d692a3287e95354778c1c0a2a"
+tokens:
+  summary: 29
+  core: 72
+  full: 140
+projection:
+  summary: "chunks/summary.md"
+  core: "chunks/core.md"
+  full: "chunks/full.md"
+file: "authoring/tradeoff-built-in-or-custom-kind.prime"
+atomc_format: 1

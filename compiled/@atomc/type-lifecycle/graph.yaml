@@ -1,0 +1,4 @@
+atom: "@atomc/type-lifecycle"
+relations: []
+incoming:
+  - {type: "requires", source: "@atomc/method-retire-an-atom"}

@@ -1,0 +1,31 @@
+"""A `decision` kind, whose summary warns when the decision does not bind."""
+
+from atomc import Atom, Kind, Plugin, Projections, SplitContext
+
+
+def split(atom: Atom, context: SplitContext) -> Projections:
+    made = context.default()
+    status = atom.fields.get("status", "accepted")
+    if status == "accepted":
+        return made
+    # The default summary may already be at its ceiling, so drop words until the warning fits.
+    words = made.claim.split()
+    for length in range(len(words), -1, -1):
+        claim = f"Not in force ({status}): " + " ".join(words[:length]) + ("…" if length < len(words) else "")
+        summary = f"# {atom.name}\n\n> {claim}\n"
+        if context.count_tokens(summary) <= context.ceilings["summary"]:
+            break
+    return made._replace(summary=summary, claim=claim)
+
+
+decision = Kind(
+    "decision",
+    description="An architecture decision, with its status.",
+    claim=["decision"],
+    core=["status", "context", "consequences"],
+    required=["decision", "status"],
+    fields={"status": ["proposed", "accepted", "rejected"]},
+    splitter=split,
+)
+
+plugin = Plugin(kinds=[decision])
