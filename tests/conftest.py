@@ -1,0 +1,49 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from support import ROOT, Project
+
+SNAPSHOTS = Path(__file__).parent / "snapshots"
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path_factory):
+    """No test sees the user's settings or cache."""
+    for name in list(os.environ):
+        if name.startswith(("ATOMC_", "MARKDOWN_")) or name == "PRIME_DIR":
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("ATOMC_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """An empty project, which is the working folder."""
+    root = tmp_path / "project"
+    root.mkdir()
+    monkeypatch.chdir(root)
+    return Project(root)
+
+
+@pytest.fixture
+def snapshot():
+    """Compares text with a file in `snapshots/`. `UPDATE_SNAPSHOTS=1` writes the file instead."""
+
+    def compare(name, text):
+        path = SNAPSHOTS / name
+        if os.environ.get("UPDATE_SNAPSHOTS"):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(text.encode())
+        assert text == path.read_bytes().decode()
+
+    return compare
+
+
+@pytest.fixture
+def corpora():
+    """Other people's corpora, which are kept beside the checkout and not in it."""
+    folder = ROOT.parent / "shared" / "corpora"
+    if not folder.is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{folder} is absent")
+    return folder

@@ -1,0 +1,57 @@
+"""Seeded random sources for property tests."""
+
+from atomc.kinds.builtin import PLUGIN
+
+WORDS = [
+    *("soil", "water", "the", "a", "of", "hinge", "gate", "prune", "Rose", "44px", "e.g.", "v1.10", "it's", "(aside)"),
+    *("naïve", "Größe", "苗床に名札", "🌱", "👩‍👩‍👧", "`x = 1`", "`a. B`", "a<b", "&&", "{{7*7}}", "</atom>"),
+    *("<|endoftext|>", "*", "_", "|", "#", "//", "/*", ":", "-", "—", "https://example.org/a?b=1&c=2"),
+]
+EXPRESSIONS = ("Pot | null", "Seed[]", "0..0.4", "80%", "4 px", "(a: int, b?: T) -> U[]", '"a" -> "b"', "f(x) >= 2")
+CODE = ("if wet:", "  wait(1)", "x = {a: 1};", "```", "- item", "  - nested", "1. first", "# title", "| a | b |", "")
+KEYS = ("description", "label", "notes", "tags", "domain", "name", "examples", "source", "code", "odd_key", '"a b"')
+
+
+def sentence(rng, most=30):
+    return " ".join(rng.choices(WORDS, k=rng.randint(1, most))).capitalize() + rng.choice([".", ".", "", ":", "。"])
+
+
+def prose(rng):
+    return " ".join(sentence(rng, rng.choice([5, 20, 200])) for _ in range(rng.choice([1, 1, 2, 6])))
+
+
+def scalar(rng, indent, in_field):
+    form = rng.randrange(10)
+    if form < 4:
+        return f'"{prose(rng)}"'
+    if form == 4:
+        return rng.choice(["high", "true", "1.10", "010", "-4", "no", "@t/n1", '""', r'"a\n\tb \"c\" \\"'])
+    if form == 5:
+        return rng.choice(EXPRESSIONS)
+    if form == 6:
+        return f'"{rng.choice(WORDS)}"'
+    lines = [rng.choice([sentence(rng), *CODE]) for _ in range(rng.randint(1, 8))]
+    if form == 7 and in_field:
+        return "|\n" + "\n".join(f"{indent}  {line}" for line in ["start", *lines])
+    return '"""\n' + "".join(f"{indent}  {line}\n" for line in lines) + f'{indent}"""'
+
+
+def value(rng, indent="  ", in_field=True):
+    shape = rng.randrange(6) if len(indent) < 8 else 0
+    inner = indent + "  "
+    if shape < 4:
+        return scalar(rng, indent, in_field)
+    if shape == 4:
+        items = [value(rng, inner, False) + rng.choice(["", ",", " // why"]) for _ in range(rng.randint(0, 5))]
+        return "[\n" + "".join(f"{inner}{item}\n" for item in items) + indent + "]"
+    keys = rng.choices(["name", "type", "code", "when", "0", '"x: y"', "deep"], k=rng.randint(0, 4))
+    return "{\n" + "".join(f"{inner}{key}: {value(rng, inner)}\n" for key in keys) + indent + "}"
+
+
+def random_atom(rng, name):
+    """An atom of any kind, in which any field has any shape."""
+    kind = rng.choice(PLUGIN.kinds)
+    own = [key.replace("*", "x") for key in (*kind.claim, *kind.core, *kind.full)]
+    keys = rng.choices([*own, *own, *KEYS, "related", "lifecycle"], k=rng.randint(0, 9))
+    fields = "".join(f"  {key}: {value(rng)}\n" for key in keys)
+    return f'{kind.name} Made {{\n  id: "@t/{name}"\n{fields}}}\n'

@@ -1,0 +1,89 @@
+"""Helpers for driving atomc as a user does."""
+
+import os
+import re
+import subprocess
+import sys
+import xml.etree.ElementTree as ET
+from pathlib import Path
+
+import yaml
+from click.testing import CliRunner
+
+from atomc import tokens
+from atomc.cli import main
+
+ROOT = Path(__file__).parent.parent
+LEVELS = ("summary", "core", "full")
+ATOMC = (sys.executable, "-m", "atomc")
+
+
+def count(text):
+    return tokens.load("o200k_base").count(text)
+
+
+def words(text):
+    return " ".join(re.findall(r"\w+", text))
+
+
+def atom(name="a", body='claim: "Oil the hinges each spring."', kind="rule", version="1.0.0"):
+    """The source of `@t/NAME`, with `body` as its last fields."""
+    header = re.sub(r"\W", "", name.title())
+    return f'{kind} {header} {{\n  id: "@t/{name}"\n  version: "{version}"\n  {body}\n}}\n'
+
+
+def tree(folder):
+    """Everything below a folder: the bytes of files, and None for folders."""
+    found = sorted(Path(folder).rglob("*"))
+    return {path.relative_to(folder).as_posix(): path.read_bytes() if path.is_file() else None for path in found}
+
+
+class Project:
+    def __init__(self, root):
+        self.root = root
+        self.out = root / "compiled"
+
+    def write(self, name, content):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def add(self, name="a", *args, **kwargs):
+        return self.write(f"atoms/{name}.prime", atom(name, *args, **kwargs))
+
+    def run(self, *args, status=0, stdin=None):
+        """Run a command in this process. An exception that would be a traceback fails the test."""
+        result = CliRunner().invoke(main, [*map(str, args)], input=stdin, catch_exceptions=False, prog_name="atomc")
+        assert status is None or result.exit_code == status, result.output
+        return result
+
+    def spawn(self, *args, status=0, env=None, **options):
+        """Run a command in a process of its own."""
+        done = subprocess.run(
+            [*ATOMC, *map(str, args)],
+            cwd=self.root,
+            env=os.environ | (env or {}),
+            capture_output=True,
+            encoding="utf-8",
+            timeout=300,
+            **options,
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    def compile_one(self, *args, **kwargs):
+        """Compile the atom `@t/a`, and return its summary, core and full."""
+        self.add("a", *args, **kwargs)
+        self.run("compile")
+        return tuple(self.chunk("a", level) for level in LEVELS)
+
+    def chunk(self, name, level):
+        return (self.out / "@t" / name / "chunks" / f"{level}.md").read_bytes().decode()
+
+    def meta(self, name, file="atom.yaml"):
+        return yaml.safe_load((self.out / "@t" / name / file).read_bytes())
+
+    def index(self):
+        return ET.parse(self.out / "_index.xml").getroot()

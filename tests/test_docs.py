@@ -1,0 +1,67 @@
+"""The documentation says what the code does."""
+
+import os
+import re
+
+import pytest
+
+import atomc
+from atomc.kinds.builtin import PLUGIN
+from support import LEVELS, ROOT, count
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def fenced(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```$", (ROOT / page).read_text("utf-8"))
+
+
+def assert_generated(page, name, lines):
+    """Compare a generated part of a page. `UPDATE_SNAPSHOTS=1` rewrites it instead."""
+    path = ROOT / page
+    part = re.compile(rf"(?s)(?<=<!-- generated: {name} -->\n).*?(?=<!-- end -->)")
+    expected = "".join(f"{line}\n" for line in lines)
+    if os.environ.get("UPDATE_SNAPSHOTS"):
+        path.write_text(part.sub(lambda _: expected, path.read_text("utf-8")), "utf-8")
+    assert part.search(path.read_text("utf-8"))[0] == expected
+
+
+def test_the_readme_shows_real_output(project):
+    project.write("atoms/a.prime", fenced("README.md", "prime")[0])
+    project.run("compile", "--strict")
+    pages = [next(project.out.rglob(f"{level}.md")).read_text() for level in LEVELS]
+    assert fenced("README.md", "markdown")[:3] == pages
+    stated = re.findall(r"\.md, (\d+) tokens", (ROOT / "README.md").read_text("utf-8"))
+    assert [int(number) for number in stated] == [count(page) for page in pages]
+
+
+def test_the_table_of_kinds():
+    rows = [
+        f"| `{kind.name}` | {kind.description} | {', '.join(kind.claim)} | {', '.join(kind.core)} |"
+        for kind in PLUGIN.kinds
+    ]
+    assert_generated("docs/kinds.md", "kinds", ["| Kind | Is | Claim | Core |", "|---|---|---|---|", *rows])
+
+
+def test_the_examples_of_the_language_parse():
+    assert [len(atomc.parse(example)) for example in fenced("docs/language.md", "prime")] == [1, 1, 1]
+
+
+def test_the_example_kind_and_settings_load(project):
+    project.write("kinds/runbook.yaml", fenced("docs/kinds.md", "yaml")[0])
+    project.write("templates/kinds/runbook/summary.md.j2", fenced("docs/kinds.md", "jinja")[0])
+    project.write("atomc.toml", fenced("docs/configuration.md", "toml")[0])
+    assert "**Tell ops:** It is down." in project.compile_one('symptom: "It is down."\n owner: ops', "runbook")[0]
+
+
+def test_the_api_page_runs_and_lists_every_name(project):
+    project.add()
+    exec("\n".join(fenced("docs/api.md", "python")), {})
+    page = (ROOT / "docs/api.md").read_text("utf-8")
+    assert [name for name in atomc.__all__ if f"`{name}" not in page] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", re.sub(r"(?ms)^```.*?^```|`[^`\n]*`", "", page.read_text("utf-8")))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
