@@ -4,12 +4,15 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
+import time
 import xml.etree.ElementTree as ET
 from pathlib import Path
 
 import yaml
 from click.testing import CliRunner
 
+import atomc
 from atomc import tokens
 from atomc.cli import main
 
@@ -36,6 +39,14 @@ def tree(folder):
     """Everything below a folder: the bytes of files, and None for folders."""
     found = sorted(Path(folder).rglob("*"))
     return {path.relative_to(folder).as_posix(): path.read_bytes() if path.is_file() else None for path in found}
+
+
+def until(condition, seconds=120):
+    """Wait for something that another process does."""
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.001)
 
 
 class Project:
@@ -72,6 +83,25 @@ class Project:
         assert done.returncode == status, done.stdout + done.stderr
         assert "Traceback" not in done.stderr
         return done
+
+    def start(self, *args, command=ATOMC, **options):
+        """Start a command in a process group of its own, as a shell does."""
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+        return subprocess.Popen([*command, *map(str, args)], cwd=self.root, start_new_session=True, **streams | options)
+
+    def install(self, code):
+        """Install a one-module plugin named `mine`, and list it. Returns the environment that finds it."""
+        self.write("site/mine.py", f"from atomc import *\n{code}\n")
+        self.write("site/mine-1.dist-info/METADATA", "Name: mine\nVersion: 1\n")
+        self.write("site/mine-1.dist-info/entry_points.txt", "[atomc.kinds]\nmine = mine:plugin\n")
+        self.write("atomc.toml", 'plugins = ["mine"]\n')
+        return {"PYTHONPATH": str(self.root / "site"), "PYTHONDONTWRITEBYTECODE": "1"}
+
+    def clean_build(self):
+        """The tree that the sources give without a cache or an earlier output."""
+        with tempfile.TemporaryDirectory() as scratch:
+            assert atomc.compile(out=scratch).ok
+            return tree(scratch)
 
     def compile_one(self, *args, **kwargs):
         """Compile the atom `@t/a`, and return its summary, core and full."""

@@ -93,15 +93,6 @@ def test_the_example_plugin_is_used_only_when_listed(project, installed_example)
     assert "Not in force" not in summary.read_text()
 
 
-def install(project, code):
-    """Install a one-module plugin named `mine`, and list it. Returns the environment that finds it."""
-    project.write("site/mine.py", f"from atomc import *\n{code}\n")
-    project.write("site/mine-1.dist-info/METADATA", "Name: mine\nVersion: 1\n")
-    project.write("site/mine-1.dist-info/entry_points.txt", "[atomc.kinds]\nmine = mine:plugin\n")
-    project.write("atomc.toml", 'plugins = ["mine"]\n')
-    return {"PYTHONPATH": str(project.root / "site"), "PYTHONDONTWRITEBYTECODE": "1"}
-
-
 def splitter(expression):
     return f"plugin = Kind('rule', splitter=lambda atom, context: {expression})"
 
@@ -120,7 +111,7 @@ BROKEN = {
 def test_a_broken_plugin_is_reported_by_name(project, snapshot, name):
     code, status = BROKEN[name]
     project.write("atoms/a.prime", atom())
-    printed = project.spawn("compile", env=install(project, code), status=status).stderr
+    printed = project.spawn("compile", env=project.install(code), status=status).stderr
     assert "mine" in printed
     assert not project.out.exists()
     snapshot(f"plugins/{name}.txt", f"--- mine.py\n{code}\n\n$ atomc compile\n{printed}")
@@ -129,5 +120,5 @@ def test_a_broken_plugin_is_reported_by_name(project, snapshot, name):
 def test_a_plugin_ships_templates(project):
     project.add()
     project.write("site/pages/kinds/rule/summary.md.j2", "From the plugin: {{ claim }}")
-    project.spawn("compile", env=install(project, "plugin = Plugin(templates=__file__.replace('mine.py', 'pages'))"))
+    project.spawn("compile", env=project.install("plugin = Plugin(templates=__file__.replace('mine.py', 'pages'))"))
     assert project.chunk("a", "summary").startswith("From the plugin: Oil")

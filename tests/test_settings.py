@@ -1,6 +1,7 @@
 import gzip
 import hashlib
 import json
+import random
 import sys
 
 import pytest
@@ -8,7 +9,8 @@ import tiktoken
 from tiktoken_ext import openai_public
 
 import atomc
-from atomc.tokens import openai
+from atomc.tokens import o200k, openai
+from generate import WORDS
 from support import atom, count
 
 
@@ -54,8 +56,8 @@ def test_a_project_sets_severities(project):
 def test_the_shipped_vocabulary_is_tiktokens_own(monkeypatch):
     pinned = []
     monkeypatch.setattr(openai_public, "load_tiktoken_bpe", lambda _, expected_hash: pinned.append(expected_hash))
-    assert openai_public.o200k_base()["pat_str"] == openai.PATTERN
-    assert [hashlib.sha256(gzip.decompress(openai.RANKS.read_bytes())).hexdigest()] == pinned
+    assert openai_public.o200k_base()["pat_str"] == o200k.PATTERN
+    assert [hashlib.sha256(gzip.decompress(o200k.RANKS.read_bytes())).hexdigest()] == pinned
 
 
 @pytest.fixture(scope="module")
@@ -63,15 +65,25 @@ def reference_encoding():
     """o200k_base built the way that tiktoken builds it."""
     import base64
 
-    lines = map(bytes.split, gzip.decompress(openai.RANKS.read_bytes()).splitlines())
+    lines = map(bytes.split, gzip.decompress(o200k.RANKS.read_bytes()).splitlines())
     ranks = {base64.b64decode(token): int(rank) for token, rank in lines}
-    return tiktoken.Encoding("reference", pat_str=openai.PATTERN, mergeable_ranks=ranks, special_tokens={})
+    return tiktoken.Encoding("reference", pat_str=o200k.PATTERN, mergeable_ranks=ranks, special_tokens={})
 
 
 @pytest.mark.parametrize("shape", ["a{}b", "a{}", "{}7", "a\n{}b", "a{}\nb", ".{}."])
 def test_long_runs_of_blanks_are_counted_exactly(reference_encoding, shape):
     text = shape.format(" \t " * 40_000)
     assert count(text) == len(reference_encoding.encode_ordinary(text))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_counting_by_words_and_by_excerpt_gives_tiktokens_count(reference_encoding, seed):
+    rng = random.Random(seed)
+    parts = [*WORDS, *" " * 40, *"\n\n\r\t\x0b\x1c\x85\xa0\u2003\u3000/.", "'s", "'LL", "1234567", "é" * 90, "\ud800"]
+    excerpt = o200k.Excerpt(lambda: count)
+    for _ in range(1500):
+        text = "".join(rng.choices(parts, k=rng.randint(0, 12)))
+        assert count(text) == excerpt.count(text) == len(reference_encoding.encode_ordinary(text)), repr(text)
 
 
 def test_another_tiktoken_encoding_is_announced_once(project, monkeypatch, caplog):

@@ -27,17 +27,21 @@ def compile(
     project: StrPath | None = None,
     tokenizer: str | None = None,
     strict: bool | None = None,
+    jobs: int | None = 1,
 ) -> "Report":
     """Compile the folder `src` into `out`, as `atomc compile` does.
 
     `atomc.toml` is sought from `project` upward; by default, from the working folder. Problems in the
     sources are in the report. Raises `ConfigError` if the project cannot be used, and `AtomcError` if
     the output cannot be written.
+
+    `jobs=None` chooses as the command does. Any value but 1 may start processes, so a script must then
+    guard its work with `if __name__ == "__main__":`.
     """
     from atomc import config
     from atomc.build import paths
     from atomc.build.pipeline import build
 
-    settings = config.load(project, tokenizer=tokenizer, strict=strict)
+    settings = config.load(project, tokenizer=tokenizer, strict=strict, jobs=jobs)
     folder = paths.source_folder(settings, src)
     return build(settings, folder, paths.output_folder(settings, folder, out))

@@ -121,7 +121,7 @@ class Atom:
 
     def _resolve(self, verb: str, scalar: Scalar, slugs: Mapping[str, str]) -> Target:
         written = links.target_of(scalar)
-        resolved = slugs.get(slug_key(self.id, written)) if slugs else None
+        resolved = slugs.get(links.slug_key(self.id, written)) if slugs else None
         if resolved:
             # Every projection then shows an id that the reader can look up.
             scalar.content = resolved
@@ -137,11 +137,6 @@ class Atom:
                 return one_line(date.content)
             status = lifecycle.get("status")
         return "" if self.successor or (isinstance(status, Scalar) and status.content == "deprecated") else None
-
-
-def slug_key(atom_id: str, slug: str) -> str:
-    """The key of a slug in a table of resolutions: what a slug means depends on who uses it."""
-    return f"{atom_id} {slug}"
 
 
 def atoms_of(

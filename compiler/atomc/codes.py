@@ -7,7 +7,7 @@ Severity = Literal["error", "warning", "info"]
 #: After one of these there is nothing sound to write, so no project can lower or silence them.
 FATAL = frozenset(
     {"syntax", "encoding", "too-large", "unreadable", "missing-id", "unsafe-id", "duplicate-id"}
-    | {"unwritable-character", "broken-template", "broken-plugin", "config", "unwritable"}
+    | {"unwritable-character", "broken-template", "broken-plugin", "config", "unwritable", "worker-lost"}
 )
 
 SEVERITIES: dict[str, Severity] = {

@@ -8,6 +8,8 @@ from atomc.diagnostics import ParseError, Place, diagnose
 from atomc.model import Source
 
 MAX_FILE_BYTES = 10 * 1024 * 1024
+# A named pipe would otherwise block the open for ever.
+_READ = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 # UTF-32 comes first because its little-endian mark starts with UTF-16's.
 _MARKS = (
@@ -21,15 +23,19 @@ _MARKS = (
 def read_bytes(path: str | os.PathLike[str], name: str) -> bytes:
     """Read a file of at most `MAX_FILE_BYTES`. Errors call it `name`."""
     try:
-        # A named pipe would otherwise block the open for ever.
-        with open(
-            path, "rb", 0, opener=lambda path, flags: os.open(path, flags | getattr(os, "O_NONBLOCK", 0))
-        ) as file:
-            status = os.fstat(file.fileno())
+        descriptor = os.open(path, _READ)
+        try:
+            status = os.fstat(descriptor)
             if not stat.S_ISREG(status.st_mode):
                 raise ParseError(diagnose("unreadable", "this is not a regular file", Place(name)))
             check_size(status.st_size, name)
-            return file.readall()
+            data = os.read(descriptor, status.st_size + 1)
+            while len(data) != status.st_size and (more := os.read(descriptor, 65536)):
+                data += more
+                check_size(len(data), name)
+            return data
+        finally:
+            os.close(descriptor)
     except OSError as error:
         raise ParseError(diagnose("unreadable", f"cannot read this file: {error.strerror}", Place(name))) from None
 

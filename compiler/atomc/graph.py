@@ -44,7 +44,13 @@ class Graph:
     def edges(self) -> dict[str, list[tuple[str, str]]]:
         """Each atom's distinct (verb, target) pairs, sorted."""
         return {
-            entry.id: sorted({(link.verb, self.target(entry, link)) for link in entry.links if link.verb not in ROLES})
+            entry.id: sorted(
+                {
+                    (link.verb, link.target if link.target[0] == "@" else self.target(entry, link))
+                    for link in entry.links
+                    if link.verb not in ROLES
+                }
+            )
             for entry in self.entries.values()
         }
 

@@ -36,6 +36,11 @@ REFERENCE = re.compile(r"(@\w[\w.-]*/\w(?:[\w.-]*[\w-])?)(?:@[\w.^~*+-]*[\w*])?"
 _TARGET_KEYS = ("target", "to", "id", "ref", "atom")
 
 
+def slug_key(atom_id: str, slug: str) -> str:
+    """The key of a slug in a table of resolutions: what a slug means depends on who uses it."""
+    return f"{atom_id} {slug}"
+
+
 def target_of(scalar: Scalar) -> str:
     """What a scalar points at: its reference without a version or a remark, or else its text."""
     if scalar.type == "REFERENCE":

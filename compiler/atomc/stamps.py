@@ -2,12 +2,14 @@
 
 import os
 import time
+from operator import attrgetter
 
 #: The stamp of a file about which nothing can be said. It is never taken as a match.
 UNKNOWN = 0
 #: File times move in steps of the kernel's clock, which are at most this long (Windows: 15.6 ms).
 _TICK_NS = 16_000_000 if os.name == "nt" else 10_000_000
 _SECOND = 1_000_000_000
+_MARKS = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size", "st_ino")
 
 
 def stamp(status: os.stat_result) -> int:
@@ -15,7 +17,16 @@ def stamp(status: os.stat_result) -> int:
     changed = status.st_ctime_ns
     if not changed % _SECOND and changed > time.time_ns() - 3 * _SECOND:
         return UNKNOWN  # This file system counts whole seconds, and another edit could fall in the same one.
-    return hash((changed, status.st_mtime_ns, status.st_size, status.st_ino))
+    return hash(_MARKS(status))
+
+
+def joint_stamp(statuses: list[os.stat_result]) -> int:
+    """One stamp for several files."""
+    return UNKNOWN if UNKNOWN in map(stamp, statuses) else hash(tuple(map(_MARKS, statuses)))
+
+
+def has_stamp(statuses: list[os.stat_result], joint: int) -> bool:
+    return UNKNOWN != joint == hash(tuple(map(_MARKS, statuses)))
 
 
 def settle(changed_ns: int) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from atomc import links, tokens
 from atomc.atom import Atom, atoms_of
-from atomc.build.unit import Unit, digest
+from atomc.build.unit import Files, Unit, digest
 from atomc.checks.identity import check_id
 from atomc.checks.projections import check_ceilings, check_complete
 from atomc.checks.schema import check_schema
@@ -27,32 +27,29 @@ from atomc.text.prose import one_line
 
 _ID_LINE = re.compile(r'\bid[ \t]*:[ \t]*"?(@[\w.-]+/[\w.-]+)')
 
-#: The bytes of an atom's `OWN_FILES`.
-Files = tuple[bytes, ...]
-
 
 class Compiler:
     """Holds what is the same for every file of a project. Making one raises `ConfigError` if that is broken."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, *, little_text: bool = False) -> None:
         self.config = config
         self.registry = Registry(config)
         self.templates = Templates(self.registry.template_folders)
-        self.tokenizer = tokens.load(config.tokenizer)
+        self.tokenizer = tokens.load(config.tokenizer, little_text=little_text)
         self._verbs = dict.fromkeys([*links.VERBS, *map(canonical, config.verbs)])
         self._outlines: dict[str, Outline] = {}
 
     def compile(self, name: str, data: bytes, slugs: Mapping[str, str]) -> tuple[Unit, dict[str, Files]]:
         """`name` is the file's path in the source folder, and `slugs` is keyed by `slug_key`."""
         unit = Unit(digest(data), dict(slugs), [], [], [], [])
-        files: dict[str, Files] = {}
         try:
-            document = parse(decode(data, name))
+            atoms = atoms_of(parse(decode(data, name)), self._verbs, slugs)
         except ParseError as error:
             unit.diagnostics.extend(error.diagnostics)
             unit.unparsed.extend(_ID_LINE.findall(data.decode(errors="replace")))
-            return unit, files
-        for atom in atoms_of(document, self._verbs, slugs):
+            return unit, {}
+        files: dict[str, Files] = {}
+        for atom in atoms:
             unit.diagnostics.extend(check_schema(atom, self.registry))
             if problem := check_id(atom):
                 unit.diagnostics.append(problem)

@@ -1,81 +1,54 @@
-"""A build: compile each source, link and check the whole, and only then write."""
+"""The start of every build: take the lock, and see whether anything changed.
 
+Most builds end here, so this module imports little.
+"""
+
+import contextlib
+import gc
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
-from atomc.atom import slug_key
-from atomc.build.compiler import Compiler, Files
-from atomc.build.report import Report, graded, located, passes, token_totals
-from atomc.build.sources import scan
-from atomc.build.unit import Unit
-from atomc.checks.identity import check_distinct
-from atomc.checks.references import check_cycles, check_references
-from atomc.config import Config, shown
-from atomc.diagnostics import ParseError, diagnose
+from atomc.build.cache import Cache, Memory
+from atomc.build.fingerprint import fingerprint
+from atomc.build.report import Report, judge
+from atomc.build.sources import Sources, scan
+from atomc.config import Config
 from atomc.emit import survey
-from atomc.emit.graph_file import graph_yaml
-from atomc.emit.index import index_xml
-from atomc.emit.writer import Change, Writer
-from atomc.encoding import read_bytes
-from atomc.graph import Graph
-from atomc.kinds import builtin
-from atomc.model import LEVELS
+from atomc.lock import locked
+from atomc.progress import Progress, unwatched
+from atomc.stamps import UNKNOWN
 
 
-def build(config: Config, src: Path, out: Path) -> Report:
-    compiler = Compiler(config)
-    sources = scan(src)
-    problems = list(sources.problems)
-    units: dict[str, Unit] = {}
-    files: dict[str, Files] = {}
+def build(config: Config, src: Path, out: Path, progress: Progress = unwatched) -> Report:
+    with locked(out), rare_collections():
+        cache, sources = Cache(src, out, fingerprint(config)), scan(src)
+        memory = cache.memory
+        if _is_current(memory, sources, os.fspath(out)):
+            report = judge(memory.diagnostics, config, src)
+            return report._replace(atoms=len(memory.folders), tokens=memory.tokens) if report.ok else report
+        from atomc.build.rebuild import rebuild
 
-    def compile_file(name: str, slugs: dict[str, str]) -> None:
-        try:
-            units[name], made = compiler.compile(name, read_bytes(src / name, name), slugs)
-            files.update(made)
-        except ParseError as error:
-            problems.extend(error.diagnostics)
+        return rebuild(config, sources, out, cache, progress)
 
-    for name in sources.stamps:
-        compile_file(name, {})
-    kinds = [kind.name for kind in builtin.PLUGIN.kinds]
-    graph = Graph((entry for unit in units.values() for entry in unit.entries), kinds)
-    for name, unit in list(units.items()):
-        slugs = {
-            slug_key(entry.id, link.target): target
-            for entry in unit.entries
-            for link in entry.links
-            if (target := graph.target(entry, link)) != link.target
-        }
-        if slugs:
-            compile_file(name, slugs)
-    entries = [entry for unit in units.values() for entry in unit.entries]
-    graph = Graph(entries, kinds)
 
-    if not sources.stamps:
-        problems.append(diagnose("no-sources", f"there are no `.prime` files in {shown(src)}"))
-    problems += [found for unit in units.values() for found in unit.diagnostics]
-    problems += check_distinct(entries)
-    problems += check_references(graph, {atom_id for unit in units.values() for atom_id in unit.unparsed})
-    problems += check_cycles(graph)
-    diagnostics = located(graded(problems, config.severity), shown(src))
-    if not passes(diagnostics, strict=config.strict):
-        return Report(False, diagnostics)
+def _is_current(memory: Memory, sources: Sources, out: str) -> bool:
+    return (
+        bool(sources.stamps)
+        and not sources.problems
+        and sources.stamps == memory.sources
+        and UNKNOWN not in sources.stamps.values()
+        and UNKNOWN != memory.frame == survey.frame_stamp(out)
+        and not survey.altered(out, memory.folders)
+    )
 
-    folder = os.fspath(out)
-    present = survey.folders(folder)
-    stale = survey.stale(folder, present, graph.entries)
-    changes = [
-        Change(
-            atom_id,
-            (*files[atom_id], graph_yaml(atom_id, edges, graph.incoming[atom_id]).encode()),
-            atom_id not in present,
-        )
-        for atom_id, edges in graph.edges.items()
-    ]
-    writer = Writer(folder)
-    with writer.open(changes):
-        written = sum(bool(count) for _, _, count in writer.write_atoms(changes))
-        writer.finish(index_xml(graph, compiler.tokenizer.name, config.aims, config.ceilings).encode(), stale)
-    tokens = {level: token_totals([entry.tokens[at] for entry in entries]) for at, level in enumerate(LEVELS)}
-    return Report(True, diagnostics, len(entries), written, len(stale), tokens)
+
+@contextlib.contextmanager
+def rare_collections() -> Iterator[None]:
+    """A build makes millions of small objects and few cycles, so the usual collections only waste time."""
+    before = gc.get_threshold()
+    gc.set_threshold(200_000, 50, 100)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)

@@ -1,8 +1,10 @@
 """What a build tells its caller."""
 
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
+from atomc.config import Config, shown
 from atomc.diagnostics import Diagnostic, Place, Related, in_order
 
 
@@ -30,6 +32,12 @@ class Report(NamedTuple):
 def token_totals(counts: list[int]) -> Tokens:
     counts = sorted(counts) or [0]
     return Tokens(sum(counts), (counts[len(counts) // 2] + counts[(len(counts) - 1) // 2]) // 2, counts[-1])
+
+
+def judge(diagnostics: Iterable[Diagnostic], config: Config, src: Path) -> Report:
+    """Whether the project lets these diagnostics pass. They come at default severities, with paths from `src`."""
+    found = located(graded(diagnostics, config.severity), shown(src))
+    return Report(passes(found, strict=config.strict), found)
 
 
 def graded(diagnostics: Iterable[Diagnostic], severity: Mapping[str, str]) -> list[Diagnostic]:

@@ -11,10 +11,13 @@ SUFFIX = ".prime"
 
 
 class Sources(NamedTuple):
+    folder: Path
     #: Each file's stamp, by its path from the source folder with `/`, in sorted order.
     stamps: dict[str, int]
     #: The latest time at which one changed, in nanoseconds.
     newest: int
+    #: Their bytes, together.
+    size: int
     problems: list[Diagnostic]
 
 
@@ -22,7 +25,7 @@ def scan(folder: Path) -> Sources:
     """Every `.prime` file below a folder. Hidden ones, such as editors' lock files, do not count."""
     stamps: dict[str, int] = {}
     problems: list[Diagnostic] = []
-    newest = 0
+    newest = size = 0
     # Linked folders are followed, but not back into a folder that is being read.
     pending: list[tuple[str, str, tuple[str, ...]]] = [(os.fspath(folder), "", (os.path.realpath(folder),))]
     while pending:
@@ -44,7 +47,8 @@ def scan(folder: Path) -> Sources:
                     status = item.stat()
                     stamps[prefix + item.name] = stamp(status)
                     newest = max(newest, status.st_ctime_ns)
+                    size += status.st_size
             except OSError:
                 if is_source:
                     stamps[prefix + item.name] = UNKNOWN  # Reading it will give the reason.
-    return Sources(dict(sorted(stamps.items())), newest, problems)
+    return Sources(folder, dict(sorted(stamps.items())), newest, size, problems)

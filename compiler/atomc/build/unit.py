@@ -6,9 +6,14 @@ from typing import Any, NamedTuple
 from atomc.diagnostics import Diagnostic, Place, Related
 from atomc.entry import Entry, Link
 
+#: The bytes of an atom's `OWN_FILES`.
+Files = tuple[bytes, ...]
+# Three times as fast as a named tuple's own `_make`.
+_make = tuple.__new__
+
 
 class Unit(NamedTuple):
-    #: The digest of the file's bytes.
+    #: The digest of the file's bytes, or "" if it could not be read.
     source: str
     #: The slugs that were resolved when it was compiled.
     slugs: dict[str, str]
@@ -30,8 +35,8 @@ def unit_from_json(row: list[Any]) -> Unit:
 
 
 def _entry(row: list[Any]) -> Entry:
-    row[2], row[5], row[8] = Place._make(row[2]), tuple(row[5]), tuple(map(Link._make, row[8]))
-    return Entry._make(row)
+    row[2], row[5], row[8] = _make(Place, row[2]), tuple(row[5]), tuple([_make(Link, link) for link in row[8]])
+    return _make(Entry, row)
 
 
 def diagnostic_from_json(row: list[Any]) -> Diagnostic:

@@ -10,6 +10,8 @@ from atomc.model import Field, Scalar, scalars
 
 # What a layout may add between the lines of a value: indentation, fences, quote marks and bullets.
 _MARKUP = re.compile(r"[\s`>*+\\-]+")
+#: A value longer than this is not there by chance, as a part of other words.
+_LONG = 20
 
 
 def check_ceilings(
@@ -49,6 +51,9 @@ class _Page:
         self._at = self._bare_at = 0
 
     def has(self, value: str) -> bool:
+        if len(value) > _LONG and (at := self._text.find(value, self._at)) >= 0:
+            self._at = at
+            return True
         if "\n" not in value and (self._find(value, self._at) or self._find(value, 0)):
             return True
         bare = _MARKUP.sub("", value).casefold()
@@ -68,7 +73,9 @@ class _Page:
         text = self._text
         while (at := text.find(value, at)) >= 0:
             end = at + len(value)
-            if len(value) > 20 or not (_joins(text[at - 1 : at], value[:1]) or _joins(value[-1:], text[end : end + 1])):
+            if len(value) > _LONG or not (
+                _joins(text[at - 1 : at], value[:1]) or _joins(value[-1:], text[end : end + 1])
+            ):
                 self._at = at
                 return True
             at += 1

@@ -1,6 +1,9 @@
 """`atomc compile`."""
 
+import contextlib
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -8,6 +11,8 @@ from atomc import config
 from atomc.build import paths
 from atomc.build.report import Report
 from atomc.cli.messages import counted, show, tally
+from atomc.cli.progress import progress_bar
+from atomc.diagnostics import AtomcError
 
 
 @click.command("compile")
@@ -15,20 +20,54 @@ from atomc.cli.messages import counted, show, tally
 @click.option("-o", "--out", type=click.Path(path_type=Path), help="The output folder.  [default: compiled]")
 @click.option("--strict/--no-strict", default=None, help="Fail on warnings too.")
 @click.option("--tokenizer", metavar="NAME", help="o200k_base, another tiktoken encoding, estimate or hf:NAME_OR_PATH.")
-def command(src: Path | None, out: Path | None, strict: bool | None, tokenizer: str | None) -> None:
+@click.option("--watch", is_flag=True, help="Build again after every save, until Ctrl-C.")
+@click.option("-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processes.  [default: every core, if it pays]")
+def command(src: Path | None, out: Path | None, watch: bool, **flags: Any) -> None:
     """Compile atoms into summary, core and full Markdown.
 
     SRC is a folder of .prime files: by default atoms, or else primes/sources.
+    Only what changed is compiled and written.
     """
+
+    def locate() -> tuple[config.Config, Path, Path]:
+        settings = config.load(**flags)
+        folder = paths.source_folder(settings, src)
+        return settings, folder, paths.output_folder(settings, folder, out)
+
+    if watch:
+        _watch(locate)
+    elif not _build(*locate()):
+        raise SystemExit(1)
+
+
+def _build(settings: config.Config, src: Path, out: Path) -> bool:
     from atomc.build.pipeline import build
 
-    settings = config.load(strict=strict, tokenizer=tokenizer)
-    src = paths.source_folder(settings, src)
-    out = paths.output_folder(settings, src, out)
-    report = build(settings, src, out)
+    with progress_bar() as progress:
+        report = build(settings, src, out, progress)
     _print(report, settings, out)
-    if not report.ok:
-        raise SystemExit(1)
+    return report.ok
+
+
+def _watch(locate: Callable[[], tuple[config.Config, Path, Path]]) -> None:
+    from atomc.build.watch import Watched, saves
+
+    latest = locate()
+
+    def watched() -> Watched:
+        nonlocal latest
+        # While the settings are broken, the last good ones say where to look.
+        with contextlib.suppress(AtomcError):
+            latest = locate()
+        return Watched(latest[0].root, *latest[1:])
+
+    with contextlib.suppress(KeyboardInterrupt):
+        for _ in saves(watched):
+            try:
+                _build(*locate())
+            except AtomcError as error:
+                show(error.diagnostics)
+            click.echo(f"Watching {config.shown(latest[1])}; Ctrl-C stops.", err=True)
 
 
 def _print(report: Report, settings: config.Config, out: Path) -> None:

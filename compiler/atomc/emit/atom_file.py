@@ -16,7 +16,7 @@ from atomc.model import LEVELS, Object, Scalar, canonical, is_empty, items_of, s
 
 _PROJECTION = block("projection", {level: f"{CHUNKS}/{level}.md" for level in LEVELS})
 _URL = re.compile(r"https?://\S+")
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def atom_yaml(atom: Atom, projections: Projections, tokens: Mapping[str, int]) -> str:
@@ -57,8 +57,9 @@ def quality(atom: Atom) -> dict[str, int | float]:
 
 def _content_hash(atom: Atom, projections: Projections) -> str:
     """The reference toolchain's digest: compact JSON of the id, the kind and the chunks less their final newline."""
-    chunks = {level: text[:-1] for level, text in zip(LEVELS, projections, strict=False)}
-    return hashlib.sha256(_encode({"id": atom.id, "kind": atom.kind, **chunks}).encode()).hexdigest()
+    summary, core, full = (_json(text[:-1]) for text in projections[:3])
+    compact = f'{{"id":{_json(atom.id)},"kind":{_json(atom.kind)},"summary":{summary},"core":{core},"full":{full}}}'
+    return hashlib.sha256(compact.encode()).hexdigest()
 
 
 def _optional(atom: Atom, edges: list[tuple[str, str]]) -> Iterator[tuple[str, Any]]:

@@ -7,7 +7,8 @@ import contextlib
 import os
 import shutil
 import stat
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from atomc.config import shown
 from atomc.diagnostics import AtomcError, diagnose
 from atomc.emit import survey
 from atomc.emit.layout import CHUNKS, FILES, INDEX, JOURNAL, STAGING
+from atomc.lock import unwritable
 
 
 class Change(NamedTuple):
@@ -58,15 +60,17 @@ class Writer:
                 os.rmdir(self._staging)
             raise
 
-    def write_atoms(self, changes: Iterable[Change]) -> list[tuple[str, int, int]]:
+    def write_atoms(self, changes: Sequence[Change]) -> list[tuple[str, int, int]]:
         """Returns each atom's id, its stamp afterwards, and how many files were written."""
-        results = []
+        written = {change.id: len(FILES) for change in changes}
+        new = (change for change in changes if change.is_new)
+        for scope, members in groupby(new, lambda change: change.id.partition("/")[0]):
+            self._create(scope, list(members))
         for change in changes:
-            folder = f"{self._out}/{change.id}"
-            with _explained(folder):
-                written = self._create(change, folder) if change.is_new else self._update(change, folder)
-            results.append((change.id, survey.atom_stamp(folder), written))
-        return results
+            if not change.is_new:
+                with _explained(f"{self._out}/{change.id}"):
+                    written[change.id] = self._update(change, f"{self._out}/{change.id}")
+        return [(atom_id, survey.atom_stamp(f"{self._out}/{atom_id}"), count) for atom_id, count in written.items()]
 
     def finish(self, index: bytes, stale: Sequence[str]) -> int:
         """Write the index if it changed, and remove the stale atoms. Returns how many files were written."""
@@ -85,26 +89,27 @@ class Writer:
             _remove_if_empty(f"{self._out}/{scope}")
         return written
 
-    def _create(self, change: Change, folder: str) -> int:
-        """A new folder is filled out of sight, and appears whole."""
-        scope, _, name = change.id.partition("/")
-        draft = f"{self._scratch}/{os.urandom(8).hex()}"
-        has_scope = os.path.isdir(f"{self._out}/{scope}")
-        inner = draft if has_scope else f"{draft}/{name}"
-        if not has_scope:
+    def _create(self, scope: str, changes: list[Change]) -> None:
+        """New folders are filled out of sight, and appear whole."""
+        draft, home = f"{self._scratch}/{os.urandom(8).hex()}", f"{self._out}/{scope}"
+        names = [change.id.partition("/")[2] for change in changes]
+        with _explained(home):
             os.mkdir(draft)
-        os.mkdir(inner)
-        os.mkdir(f"{inner}/{CHUNKS}")
-        for file, data in zip(FILES, change.files, strict=True):
-            assert data is not None
-            atomic.create(f"{inner}/{file}", data)
-        if not has_scope:
-            # A scope appears with its first atom, so that a kill leaves no empty one. Another worker may be first.
+        for name, change in zip(names, changes, strict=True):
+            with _explained(f"{home}/{name}"):
+                os.mkdir(f"{draft}/{name}")
+                os.mkdir(f"{draft}/{name}/{CHUNKS}")
+                for file, data in zip(FILES, change.files, strict=True):
+                    assert data is not None
+                    atomic.create(f"{draft}/{name}/{file}", data)
+        if not os.path.lexists(home):
+            # A scope appears with its first atoms, so that a kill leaves no empty one. Another worker may be first.
             with contextlib.suppress(OSError):
-                os.rename(draft, f"{self._out}/{scope}")
-                return len(FILES)
-        os.rename(inner, folder)
-        return len(FILES)
+                os.rename(draft, home)
+                return
+        for name in names:
+            with _explained(f"{home}/{name}"):
+                os.rename(f"{draft}/{name}", f"{home}/{name}")
 
     def _update(self, change: Change, folder: str) -> int:
         written = 0
@@ -156,7 +161,3 @@ def _explained(path: str) -> Iterator[None]:
         yield
     except OSError as error:
         raise unwritable(path, error) from error
-
-
-def unwritable(path: str | Path, error: OSError) -> AtomcError:
-    return AtomcError(diagnose("unwritable", f"cannot write {shown(Path(path))}: {error.strerror or error}"))

@@ -7,6 +7,7 @@ from atomc.config import Config, shown
 from atomc.diagnostics import ConfigError, Diagnostic, Place, diagnose
 from atomc.kinds import builtin
 from atomc.kinds.kind import Kind, Plugin
+from atomc.kinds.locations import TEMPLATES, kind_files
 from atomc.resources import data_folder
 from atomc.spelling import did_you_mean, nearest
 
@@ -32,7 +33,7 @@ class Registry:
         if config.plugins:
             self._add_plugins(config)
         self._add_files(config.root)
-        self.template_folders.append((config.root / "templates", "templates/"))
+        self.template_folders.append((config.root / TEMPLATES, "templates/"))
 
     def get(self, name: str) -> Registered:
         return self.kinds.get(name) or Registered(UNDECLARED, BUILT_IN)
@@ -74,14 +75,3 @@ class Registry:
             self._register(Plugin(kinds=[kind]), f"kinds/{path.name}")
         if problems:
             raise ConfigError(*problems)
-
-
-def kind_files(root: Path) -> list[Path]:
-    found = (path for pattern in ("*.yaml", "*.yml") for path in (root / "kinds").glob(pattern))
-    return sorted(path for path in found if not path.name.startswith("."))
-
-
-def template_files(folder: Path) -> list[Path]:
-    """The templates of atoms in a `templates/` folder, which may hold much else."""
-    found = (path for part in ("kinds", "projections") for path in (folder / part).rglob("*.j2"))
-    return sorted(path for path in found if not path.name.startswith("."))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from atomc.atom import Atom
@@ -134,11 +135,12 @@ def blocks_of(values: Iterable[Value], layout: str, language: str = "") -> list[
     """The blocks of a key's values, one value after another."""
     found: list[Block] = []
     for value in values:
-        first, *rest = set_value(value, layout, language)
-        found += [first._replace(lead="\n\n") if found else first, *rest]
+        own = set_value(value, layout, language)
+        found += [own[0]._replace(lead="\n\n"), *own[1:]] if found else own
     return found
 
 
+@lru_cache(maxsize=1024)
 def title_of(key: str) -> str:
     """`applies-to` as `Applies to`. A quoted key that is more than a word keeps its spelling."""
     words = key.strip("_").replace("-", " ") if key.replace("-", "_").isidentifier() else key.replace("\n", " ")

@@ -31,6 +31,7 @@ class Splitting:
         self._tokenizer = tokenizer
         self._config = config
         self._counts: dict[str, int] = {}
+        self._summaries: dict[object, str] = {}
         self._parts = parts_of(atom, outline)
         self._order = outline.full(atom, self._parts)
         #: The atom as summary and core show it, with its name shortened if that crowds out the claim.
@@ -60,7 +61,11 @@ class Splitting:
         return len(text) <= tokens * 100 and self.count(text) <= tokens
 
     def _render_summary(self, claim: str, extras: list[Section]) -> str:
-        return self._templates.render("summary", self._brief, claim, notice(self._brief, dated=False) + extras)
+        key = (self._brief, claim, *extras)
+        if key not in self._summaries:
+            sections = notice(self._brief, dated=False) + extras
+            self._summaries[key] = self._templates.render("summary", self._brief, claim, sections)
+        return self._summaries[key]
 
     def _choose_claim(self) -> Claim:
         ceiling = self._config.summary_ceiling

@@ -14,7 +14,7 @@ from atomc.atom import Atom
 from atomc.config import shown
 from atomc.diagnostics import AtomcError, ConfigError, Diagnostic, ParseError, Place, diagnose
 from atomc.encoding import read_source
-from atomc.kinds.registry import template_files
+from atomc.kinds.locations import template_files
 from atomc.model import LEVELS, Field, List, Object, Scalar, Value
 from atomc.projections.layouts import markdown
 from atomc.projections.parts import Section
@@ -104,6 +104,8 @@ class Templates:
             template = self._chosen.get((level, atom.kind))
             if template is None:
                 template = self._chosen[level, atom.kind] = self._environment.get_template(self._name(level, atom.kind))
+                # Jinja copies these for every render, which is slow for the chain of mappings that it makes.
+                template.globals = dict(template.globals)
             return template.render(atom=atom, claim=claim, sections=sections, omitted=omitted).strip(" \t\n") + "\n"
         except Exception as error:
             raise AtomcError(self._failure(error, level, atom)) from error

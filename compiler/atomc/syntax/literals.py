@@ -18,6 +18,8 @@ def unescape(body: str) -> str:
 def string(spelling: str) -> tuple[str, str]:
     """The text and the readable content of `"…"`."""
     body = spelling[1:-1]
+    if "\\" not in body and "\n" not in body:
+        return body, body.strip(" \t")
     text = unescape(body)
     return text, _trim(unescape(_dedent(body)) if "\n" in body else text)
 

@@ -1,7 +1,8 @@
 """Runs the grammar over the scanner's tokens and builds the syntax tree."""
 
+from collections.abc import Callable
 from functools import cache
-from typing import Any, cast
+from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedToken
 from lark.lexer import Lexer
@@ -15,11 +16,11 @@ def parse(source: Source) -> Document:
     """Parse one file, or raise `ParseError` for its first mistake."""
     lark, lexicon = _grammar()
     scanner = Scanner(source, lexicon)
-    feed = lark.parse_interactive().feed_token
+    feed: Callable[[Any, bool], Any] = lark.parse_interactive().parser_state.feed_token
     for token in scanner.tokens():
         try:
             # Lark reads only a token's `type`, so the tree's own leaves serve as tokens.
-            declarations = feed(cast(Token, token))
+            declarations = feed(token, token.type == "$END")
         except UnexpectedToken:
             raise scanner.explain(token) from None
     return Document(source, declarations, scanner.comments)

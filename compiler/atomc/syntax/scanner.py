@@ -17,6 +17,7 @@ _STRAY = re.compile(r"[\w-]+|[\s\S]")
 # The end of a string that swallowed the start of a later field or list item, up to its opening quote.
 _SWALLOWED = re.compile(r'\n[ \t]*(?:"|[^\n]*:[ \t\[]*"(?:"")?)\Z')
 _PUNCTUATION = {"{": "LBRACE", "}": "RBRACE", "[": "LBRACKET", "]": "RBRACKET", ",": "_COMMA"}
+_PLAIN_START = frozenset(map(chr, range(0x21, 0x7F))) - {"/"}
 _KEYWORDS = {(0, "prime"): "PRIME", (0, "unit"): "UNIT", (2, "extends"): "_EXTENDS"}
 
 
@@ -62,8 +63,12 @@ class Scanner:
         text, stack = self._text, self._stack
         at, wants_value = 0, False
         while True:
-            start, indent = self._skip(at)
-            char = text[start : start + 1]
+            # Most tokens follow the last directly, or after one space.
+            start = at + text.startswith(" ", at)
+            char, indent = text[start : start + 1], -1
+            if char not in _PLAIN_START or not at:
+                start, indent = self._skip(at)
+                char = text[start : start + 1]
             if char in _PUNCTUATION:
                 token = Scalar(_PUNCTUATION[char], char, char, start, start + 1, indent)
             elif not char:
@@ -178,6 +183,8 @@ class Scanner:
             value, content = literals.raw(spelling)
         if "\n" in spelling and not self._suspect and _SWALLOWED.match(spelling, spelling.rfind("\n")):
             self._suspect = mistakes.unclosed_quote(self.source, start)
+        if self._text.startswith(("\n", ","), end):
+            return Scalar(terminal, value, content, start, end, indent)
         if in_field:
             ends = self._lexicon.ends_field
         else:

@@ -10,7 +10,12 @@ CODE_SPAN = re.compile(r"(?<!`)(`{1,8})(?!`)[^\n]{1,1000}?(?<!`)\1(?!`)")
 _LINE_BREAK = re.compile(r"(?<![ \t])[ \t]*+\n[ \t\n]*")
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 _CLOSING = r"""["')\]”’*_」』）]*+"""
-_SENTENCE_MARK = re.compile(rf"[`()]|(?<![.!?])[.!?]++{_CLOSING}(?=[ \t\n])|[。！？।؟]++{_CLOSING}")
+# It opens with one character class, which lets the engine skip plain text quickly.
+_SENTENCE_MARK = re.compile(
+    r"[`().!?。！？।؟](?:(?<=[`()])"
+    rf"|(?<=[.!?])(?<![.!?]{{2}})[.!?]*+{_CLOSING}(?=[ \t\n])"
+    rf"|(?<=[。！？।؟])[。！？।؟]*+{_CLOSING})"
+)
 _ABBREVIATION = re.compile(
     r"(?:\b(?:e\.g|i\.e|vs|cf|viz|approx|incl|resp|et al|Mrs?|Ms|Dr|Prof|St|Jr|Sr|Fig|fig|No|Vol|Sec|Ch|pp?|Inc|Ltd)"
     r"|(?<![\w-])(?:[A-Z]\.)*[A-Z]|^\s*\d+)\Z"

@@ -1,7 +1,8 @@
 """Counting tokens. Every count in atomc goes through a `Tokenizer`."""
 
-from functools import cache
 from typing import Protocol
+
+from atomc.config import DEFAULT_TOKENIZER
 
 
 class Tokenizer(Protocol):
@@ -22,19 +23,31 @@ class Estimate:
         return -(-len(text) * 2 // 7)
 
 
-def load(name: str) -> Tokenizer:
-    """The tokenizer for `estimate`, a tiktoken encoding's name, or `hf:NAME_OR_PATH`."""
+_loaded: dict[str, Tokenizer] = {}
+
+
+def load(name: str, *, little_text: bool = False) -> Tokenizer:
+    """The tokenizer for `estimate`, a tiktoken encoding's name, or `hf:NAME_OR_PATH`.
+
+    `little_text` says that a few pages at most will be counted. It changes the speed, and never a count.
+    """
     if name.startswith("hf:"):
         from atomc.tokens.huggingface import HuggingFace
 
         return HuggingFace(name[3:])
-    return _named(name)
+    if name == DEFAULT_TOKENIZER and little_text and name not in _loaded:
+        from atomc.tokens.o200k import Excerpt
+
+        return Excerpt(lambda: load(name).count)
+    if name not in _loaded:
+        _loaded[name] = _named(name)
+    return _loaded[name]
 
 
-@cache
 def _named(name: str) -> Tokenizer:
     if name == Estimate.name:
         return Estimate()
+    from atomc.tokens.o200k import O200k
     from atomc.tokens.openai import Tiktoken
 
-    return Tiktoken(name)
+    return O200k() if name == DEFAULT_TOKENIZER else Tiktoken(name)

@@ -1,11 +1,10 @@
-"""tiktoken's encodings. o200k_base is shipped; the others are fetched once."""
+"""tiktoken's encodings. Those that are not shipped are fetched once."""
 
-import binascii
 import contextlib
-import gzip
 import logging
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 import tiktoken
@@ -13,18 +12,6 @@ import tiktoken
 from atomc.config import DEFAULT_TOKENIZER, cache_folder
 from atomc.diagnostics import ConfigError, diagnose
 from atomc.spelling import did_you_mean, nearest
-
-RANKS = Path(__file__).with_name("o200k_base.tiktoken.gz")
-
-# How o200k_base splits text before merging. A test holds this equal to tiktoken's own definition.
-_PREFIX = r"[^\r\n\p{L}\p{N}]?"
-_UPPER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"
-_LOWER = r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
-_CONTRACTION = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
-PATTERN = (
-    rf"{_PREFIX}{_UPPER}*{_LOWER}+{_CONTRACTION}|{_PREFIX}{_UPPER}+{_LOWER}*{_CONTRACTION}"
-    r"|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+"
-)
 
 _LONG = 100_000
 _BLANK = r"[^\S\r\n\x1c-\x1f]"
@@ -34,10 +21,16 @@ _LONG_BLANKS = re.compile(rf"(?<!{_BLANK}){_BLANK}{{{_LONG},}}+(?![\r\n])")
 class Tiktoken:
     def __init__(self, name: str) -> None:
         self.name = name
-        self._encoding = _shipped() if name == DEFAULT_TOKENIZER else _fetched(name)
+        self._count = count_with(_fetched(name))
 
     def count(self, text: str) -> int:
-        encode = self._encoding.encode_ordinary
+        return self._count(text)
+
+
+def count_with(encoding: tiktoken.Encoding) -> Callable[[str], int]:
+    encode = encoding.encode_ordinary
+
+    def count(text: str) -> int:
         if len(text) < _LONG:
             return len(encode(text))
         # tiktoken's regex overflows its stack on a huge run of blanks, and panics. The pattern makes
@@ -46,16 +39,11 @@ class Tiktoken:
         for run in _LONG_BLANKS.finditer(text):
             end = run.end() - (run.end() < len(text))
             total += len(encode(text[start : run.start()]))
-            total += len(self._encoding._encode_single_piece(text[run.start() : end]))
+            total += len(encoding._encode_single_piece(text[run.start() : end]))
             start = end
         return total + len(encode(text[start:]))
 
-
-def _shipped() -> tiktoken.Encoding:
-    # Each line is a token in base64 and its rank, which is also its line number.
-    tokens = gzip.decompress(RANKS.read_bytes()).split()[::2]
-    ranks = dict(zip(map(binascii.a2b_base64, tokens), range(len(tokens)), strict=True))
-    return tiktoken.Encoding(DEFAULT_TOKENIZER, pat_str=PATTERN, mergeable_ranks=ranks, special_tokens={})
+    return count
 
 
 def _fetched(name: str) -> tiktoken.Encoding:

@@ -1,0 +1,121 @@
+"""A corpus in the making: its files compiled one by one, then linked and checked as a whole."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
+
+from atomc import executors
+from atomc.build.sources import Sources
+from atomc.build.tasks import Compiled, Job, Request
+from atomc.build.unit import Files, Unit
+from atomc.checks.identity import check_distinct
+from atomc.checks.references import check_cycles, check_references
+from atomc.config import DEFAULT_TOKENIZER, Config, shown
+from atomc.diagnostics import Diagnostic, diagnose
+from atomc.entry import Entry
+from atomc.graph import Graph
+from atomc.kinds import builtin
+from atomc.links import slug_key
+from atomc.progress import Progress
+
+#: A process pays for its start when it gets this many bytes of source: about 100 atoms.
+_BYTES_A_WORKER = 200_000
+#: From this many files on, reading the cache takes long enough to be worth overlapping with a small compile.
+_OVERLAP_FROM = 1500
+#: Up to this many workers each load their own tokenizer, which is quicker than sharing one but costs memory.
+_MOST_UNSHARED = 3
+_LARGEST_BATCH = 40
+_LITTLE_BYTES = 8000
+
+
+class Corpus:
+    """A context manager, since it may own processes. `fresh` are the sources that it will have to compile."""
+
+    def __init__(self, config: Config, sources: Sources, fresh: Sequence[str], progress: Progress) -> None:
+        self.sources = sources
+        self._size = sources.size * len(fresh) // max(1, len(sources.stamps))
+        self.job = Job(config, sources.folder, os.urandom(16), self._size < _LITTLE_BYTES)
+        self.progress = progress
+        self.units: dict[str, Unit] = {}
+        #: The output of the atoms that were compiled in this build.
+        self.files: dict[str, Files] = {}
+        self.graph = Graph(())
+        self._fresh = fresh
+        self._workers = self._worth(config.jobs)
+        if self._workers > _MOST_UNSHARED or config.tokenizer != DEFAULT_TOKENIZER:
+            # Forked workers then share its memory, and a download happens once.
+            self.job.compiler()
+        self.executor = executors.processes(self._workers)
+
+    def __enter__(self) -> "Corpus":
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.executor.shutdown(cancel_futures=True)
+
+    @property
+    def in_flight(self) -> int:
+        return 3 * self._workers or 1
+
+    def _worth(self, jobs: int | None) -> int:
+        """How many worker processes to start."""
+        most, files = jobs or executors.cores(), len(self._fresh)
+        workers = min(most, files, jobs or self._size // _BYTES_A_WORKER)
+        return workers if workers > 1 else int(most > 1 and files > 0 and len(self.sources.stamps) >= _OVERLAP_FROM)
+
+    def compile(self, recall: Callable[[], dict[str, Unit]] = dict) -> None:
+        """Compile the fresh sources, and link them with the units of the others, which `recall` fetches meanwhile."""
+        requests: list[Request] = [(name, {}) for name in self._fresh]
+        early: Future[list[Compiled]] | None = None
+        if self._workers == 1:
+            early, requests = self.executor.submit(self.job.compile, requests), []
+        self.units = recall()
+        if early:
+            with executors.losses_explained():
+                self._keep(early.result())
+        self.recompile(requests)
+        self.units = {name: self.units[name] for name in self.sources.stamps}
+        self._link()
+        if outdated := list(self._outdated_slugs()):
+            self.recompile(outdated)
+            self._link()
+
+    def recompile(self, requests: Sequence[Request]) -> None:
+        size = max(1, min(_LARGEST_BATCH, len(requests) // (self.in_flight * 2)))
+        done = 0
+        tasks = executors.batches(requests, size)
+        for compiled in executors.results(self.executor, self.job.compile, tasks, self.in_flight):
+            self._keep(compiled)
+            self.progress("Compiling", done := done + len(compiled), len(requests))
+
+    def entries(self) -> list[Entry]:
+        return [entry for unit in self.units.values() for entry in unit.entries]
+
+    def diagnostics(self) -> list[Diagnostic]:
+        found = [*self.sources.problems, *(found for unit in self.units.values() for found in unit.diagnostics)]
+        if not self.sources.stamps:
+            found.append(diagnose("no-sources", f"there are no `.prime` files in {shown(self.sources.folder)}"))
+        found += check_distinct(self.entries())
+        found += check_references(self.graph, {atom_id for unit in self.units.values() for atom_id in unit.unparsed})
+        found += check_cycles(self.graph)
+        return found
+
+    def _keep(self, compiled: list[Compiled]) -> None:
+        for name, unit, files in compiled:
+            self.units[name] = unit
+            self.files |= files
+
+    def _link(self) -> None:
+        self.graph = Graph(self.entries(), (kind.name for kind in builtin.PLUGIN.kinds))
+
+    def _outdated_slugs(self) -> Iterator[Request]:
+        """The sources with a slug that means something else now than when they were compiled."""
+        for name, unit in self.units.items():
+            slugs = {
+                slug_key(entry.id, link.target): target
+                for entry in unit.entries
+                for link in entry.links
+                if link.target[0] != "@" and (target := self.graph.target(entry, link)) != link.target
+            }
+            if slugs != unit.slugs:
+                yield name, slugs

@@ -1,0 +1,51 @@
+"""The work that a build hands to an executor. All that crosses to a worker and back is plain data."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from atomc.build.unit import Files, Unit
+from atomc.config import Config
+from atomc.diagnostics import ParseError
+from atomc.encoding import read_bytes
+
+if TYPE_CHECKING:
+    from atomc.build.compiler import Compiler
+
+#: A source's name, and what its slugs mean.
+Request = tuple[str, dict[str, str]]
+Compiled = tuple[str, Unit, dict[str, Files]]
+
+# The compiler of this process's latest job. A forked worker inherits it, and a spawned one makes its own.
+_latest: "dict[bytes, Compiler]" = {}
+
+
+class Job(NamedTuple):
+    config: Config
+    src: Path
+    #: Differs from build to build, since templates and kinds may change between them.
+    key: bytes
+    little_text: bool
+
+    def compiler(self) -> "Compiler":
+        compiler = _latest.get(self.key)
+        if compiler is None:
+            from atomc.build.compiler import Compiler
+
+            compiler = Compiler(self.config, little_text=self.little_text)
+            _latest.clear()
+            _latest[self.key] = compiler
+        return compiler
+
+    def compile(self, requests: Sequence[Request]) -> list[Compiled]:
+        compiler = self.compiler()
+        compiled: list[Compiled] = []
+        for name, slugs in requests:
+            try:
+                compiled.append((name, *compiler.compile(name, read_bytes(f"{self.src}/{name}", name), slugs)))
+            except ParseError as error:
+                compiled.append((name, Unit("", {}, [], [], list(error.diagnostics), []), {}))
+        return compiled
+
+    def tokenizer_name(self) -> str:
+        return self.compiler().tokenizer.name if self.config.tokenizer.startswith("hf:") else self.config.tokenizer

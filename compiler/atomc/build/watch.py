@@ -1,0 +1,67 @@
+"""Waiting for a project's files to change."""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import watchfiles
+
+from atomc.config import FILE_NAME
+from atomc.kinds.locations import KINDS, TEMPLATES
+from atomc.stamps import stamp
+
+_QUIET_MS = 30
+#: How often to look for what cannot be watched: a new `atomc.toml`, or a folder that comes or goes.
+_LOOK_MS = 200
+
+
+class Watched(NamedTuple):
+    root: Path
+    src: Path
+    out: Path
+
+
+def saves(locate: Callable[[], Watched]) -> Iterator[None]:
+    """Yield at once, and again after every change. The watch starts first, so a save during a build is not missed."""
+    while True:
+        watched = locate()
+        outline = _outline(watched)
+        folders = [folder for folder in _folders(watched) if folder.is_dir()]
+        out = os.path.realpath(watched.out)
+
+        def matters(_change: watchfiles.Change, path: str, out: str = out) -> bool:
+            name = os.path.basename(path)
+            return name[:1] != "." and name[-1:] != "~" and not Path(os.path.realpath(path)).is_relative_to(out)
+
+        events = watchfiles.watch(
+            *folders or [watched.root],
+            recursive=bool(folders),
+            watch_filter=matters,
+            step=_QUIET_MS,
+            rust_timeout=_LOOK_MS,
+            yield_on_timeout=True,
+            ignore_permission_denied=True,
+        )
+        with contextlib.closing(events), contextlib.suppress(FileNotFoundError):
+            for count, changes in enumerate(events):
+                if _outline(watched) != outline:
+                    break
+                if changes or not count:
+                    yield
+
+
+def _folders(watched: Watched) -> list[Path]:
+    return [watched.src, watched.root / KINDS, watched.root / TEMPLATES]
+
+
+def _outline(watched: Watched) -> list[int | None]:
+    """Changes when the settings do, or when a watched folder is made, removed or replaced."""
+    found: list[int | None] = []
+    for path in (watched.root / FILE_NAME, *_folders(watched)):
+        try:
+            found.append(path.stat().st_ino if path.is_dir() else stamp(path.stat()))
+        except OSError:
+            found.append(None)
+    return found
