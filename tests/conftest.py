@@ -12,7 +12,7 @@ SNAPSHOTS = Path(__file__).parent / "snapshots"
 def isolated(monkeypatch, tmp_path_factory):
     """No test sees the user's settings or cache."""
     for name in list(os.environ):
-        if name.startswith(("ATOMC_", "MARKDOWN_")) or name == "PRIME_DIR":
+        if name.startswith(("ATOMC_", "MARKDOWN_", "GIT_", "GITHUB_")) or name == "PRIME_DIR":
             monkeypatch.delenv(name)
     monkeypatch.setenv("ATOMC_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
 

@@ -55,3 +55,27 @@ def random_atom(rng, name):
     keys = rng.choices([*own, *own, *KEYS, "related", "lifecycle"], k=rng.randint(0, 9))
     fields = "".join(f"  {key}: {value(rng)}\n" for key in keys)
     return f'{kind.name} Made {{\n  id: "@t/{name}"\n{fields}}}\n'
+
+
+MARKS = (
+    *'{}[](),:"|@\\\n\n  \t',
+    '"""',
+    "//",
+    " // c\n",
+    "/*",
+    "*/",
+    " /* c */ ",
+    "a: ",
+    "\n\n",
+    "// Source: s\n",
+    "x y",
+)
+
+
+def mutated(rng, text):
+    """Text with a few marks put in, and a few stretches cut out or repeated."""
+    for _ in range(rng.choice([1, 1, 2, 4])):
+        at = rng.randint(0, len(text))
+        end = at + rng.choice([0, 0, 1, 3, 20])
+        text = text[:at] + rng.choice([rng.choice(MARKS), rng.choice(MARKS), "", text[at:end] * 2]) + text[end:]
+    return text

@@ -1,5 +1,6 @@
 """Helpers for driving atomc as a user does."""
 
+import json
 import os
 import re
 import subprocess
@@ -96,6 +97,20 @@ class Project:
         self.write("site/mine-1.dist-info/entry_points.txt", "[atomc.kinds]\nmine = mine:plugin\n")
         self.write("atomc.toml", 'plugins = ["mine"]\n')
         return {"PYTHONPATH": str(self.root / "site"), "PYTHONDONTWRITEBYTECODE": "1"}
+
+    def git(self, *args):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]
+        return subprocess.run(
+            ["git", *identity, *args], cwd=self.root, check=True, capture_output=True, text=True
+        ).stdout
+
+    def commit(self):
+        self.git("init", "-q")
+        self.git("add", "-A")
+        self.git("commit", "-qm", "Save")
+
+    def json(self, *args, **options):
+        return json.loads(self.run(*args, "--format", "json", **options).stdout)
 
     def clean_build(self):
         """The tree that the sources give without a cache or an earlier output."""

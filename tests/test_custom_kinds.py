@@ -87,6 +87,9 @@ def test_the_example_plugin_is_used_only_when_listed(project, installed_example)
     project.spawn("compile", "--strict", env=installed_example)
     assert "> Not in force (rejected): Background jobs are messages in Kafka." in summary.read_text()
     assert "Not in force" in (project.out / "_index.xml").read_text()
+    project.write("atoms/b.prime", atom("b", 'decision: "Use cron."\n  status: accepted', "decision"))
+    assert "b.prime:5:11: warning[decisions-no-consequences]" in project.spawn("check", env=installed_example).stdout
+    assert "know the cost" in project.spawn("explain", "decisions-no-consequences", env=installed_example).stdout
     assert "plugin decisions" in project.spawn("kinds", env=installed_example).stdout
     (project.root / "atomc.toml").unlink()
     assert "unknown-kind" in project.spawn("compile", env=installed_example).stderr

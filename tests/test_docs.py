@@ -4,8 +4,12 @@ import os
 import re
 
 import pytest
+from click.testing import CliRunner
 
 import atomc
+from atomc.authoring.explanations import explanations
+from atomc.cli import COMMANDS, main
+from atomc.codes import FATAL, SEVERITIES
 from atomc.kinds.builtin import PLUGIN
 from support import LEVELS, ROOT, count
 
@@ -41,6 +45,28 @@ def test_the_table_of_kinds():
         for kind in PLUGIN.kinds
     ]
     assert_generated("docs/kinds.md", "kinds", ["| Kind | Is | Claim | Core |", "|---|---|---|---|", *rows])
+
+
+def test_the_page_of_commands(project):
+    lines = []
+    for name in COMMANDS:
+        text = CliRunner().invoke(main, [name, "--help"], prog_name="atomc", terminal_width=100).output
+        lines += [
+            f"## {name}",
+            "",
+            "```text",
+            re.sub(r"(?m)^ +-h, --help.*\n|\nOptions:\n(?= +-h,)", "", text) + "```",
+            "",
+        ]
+    assert_generated("docs/commands.md", "commands", lines)
+
+
+def test_the_page_of_codes():
+    rows = [
+        f"| `{code}` | {'fatal' if code in FATAL else SEVERITIES[code]} | {it.title} {it.reason} |"
+        for code, it in sorted(explanations().items())
+    ]
+    assert_generated("docs/codes.md", "codes", ["| Code | Severity | Means |", "|---|---|---|", *rows])
 
 
 def test_the_examples_of_the_language_parse():

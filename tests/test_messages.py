@@ -30,6 +30,10 @@ def usage(command):
     return {"atoms/a.prime": atom(), "atoms/part/b.prime": atom("b")}, command, 2
 
 
+def lint(*atoms, status=0):
+    return source("".join(atoms), "check", status)
+
+
 CASES = {
     "syntax-unclosed-string": body('claim: "Oil the hinges.\n  label: "Hinges"'),
     "syntax-unclosed-by-backslash": body('folder: "C:\\seeds\\"'),
@@ -139,6 +143,60 @@ CASES = {
     "usage-unknown-kind": usage("kinds rlue"),
     "usage-unknown-command": usage("compiel"),
     "unwritable": project_file("compiled/@t", "A file where a folder must go.\n", 1),
+    "usage-check-missing": usage("check atoms/gone.prime"),
+    "usage-unknown-code": usage("explain no-clam"),
+    "usage-diff-unknown-revision": usage("diff v9"),
+    "usage-new-bad-id": usage("new rule @t/a/b"),
+    "new-taken": source(atom(), "new rule @T/a"),
+    "check-mentions": lint(
+        atom(
+            "a",
+            'claim: "See @t/rule-waxx, not `@types/node` or a@t/x."\n'
+            '  uses: [@else/where, "@vendor/pkg", "@tt/rule-wax"]\n'
+            '  body: [\n    @t/step-gone(x) -> y\n  ]\n  code: "import \'@t/ui\'"\n  weights: { "@t/key": 1 }',
+        ),
+        atom("rule-wax", 'claim: "Wax."'),
+    ),
+    "check-closure-paths": lint(
+        atom("top", f"{CLAIM}\n  requires: @t/root"),
+        atom("root", f"{CLAIM}\n  contract: {{ must-include: [@t/mid, @t/oil], must-avoid: [@t/wax] }}"),
+        atom("mid", f"{CLAIM}\n  requires: wax"),
+        atom("oil", f"{CLAIM}\n  conflicts: @t/wax"),
+        atom("wax", f"{CLAIM}\n  conflicts: @t/oil"),
+        status=1,
+    ),
+    "check-closure-conditional": lint(
+        atom(
+            "a",
+            f"{CLAIM}\n  requires: @t/oil\n  contract: {{ conditionally-required: [{{ when: wet, include: wax }}] }}",
+        ),
+        atom("oil", f"{CLAIM}\n  contradicts: @t/wax"),
+        atom("wax"),
+    ),
+    "check-edge-kinds": lint(
+        atom("a", f"{CLAIM}\n  extends: @t/b\n  requires: @t/c"),
+        atom("b", 'description: "A gardener."', "persona"),
+        atom("c", 'description: "Hammering it."', "anti-pattern"),
+    ),
+    "check-keys": lint(
+        atom(
+            "a",
+            f"{CLAIM}\n  severty: high\n  tag: [x]\n  note: fine\n  node: fine\n  depends-on: [@t/b]\n"
+            "  conflicts-with: @t/b\n  contract: { must-inclde: [] }\n  lifecycle: { superceded_by: null }",
+        ),
+        atom("b"),
+    ),
+    "check-unquoted": lint(
+        atom(
+            "a",
+            "claim: Oil the hinges\n  severity: high;\n  owner: 'the crew'\n  drops: 3 # or so\n  tags: [oil hinge]\n"
+            '  size: = 4\n  notes: - one\n  uses: @t/a @t/a\n  fine: ["s" | "m", 12px, Pot | null, "dug" error: "dig"]',
+        )
+    ),
+    "check-comments": lint(
+        atom("a", f"// atomc: ignroe no-claim\n  // atomc: ignore no-clam, syntax\n  {CLAIM}"),
+    ),
+    "check-index-budget": project_file("atomc.toml", "[budget]\nindex = 20\n", 1, "check"),
 }
 
 

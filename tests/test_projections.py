@@ -158,6 +158,10 @@ def test_a_fence_left_open_does_not_swallow_later_fields(project):
     assert "<h2>Notes</h2>" in MarkdownIt().render(full)
 
 
+def test_a_value_of_nothing_but_markup_is_not_taken_for_lost(project):
+    assert project.compile_one('claim: "Tick."\n  marks: [{ a: "`\n`", b: "" }]')[2].count("`") > 2
+
+
 def test_a_megabyte_of_spaces_is_counted(project):
     _, _, full = project.compile_one(f'claim: "a{" " * 10**6}b"')
     assert project.meta("a")["tokens"]["full"] == count(full) > 7000

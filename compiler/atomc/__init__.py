@@ -7,6 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from atomc.api import check as check
     from atomc.api import compile as compile
     from atomc.api import parse as parse
     from atomc.atom import Atom as Atom
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from atomc.diagnostics import ConfigError as ConfigError
     from atomc.diagnostics import Diagnostic as Diagnostic
     from atomc.diagnostics import ParseError as ParseError
+    from atomc.kinds.kind import Check as Check
+    from atomc.kinds.kind import Finding as Finding
     from atomc.kinds.kind import Kind as Kind
     from atomc.kinds.kind import Plugin as Plugin
     from atomc.kinds.kind import Projections as Projections
@@ -23,14 +26,17 @@ if TYPE_CHECKING:
 _HOMES = {
     "Atom": "atom",
     "AtomcError": "diagnostics",
+    "Check": "kinds.kind",
     "ConfigError": "diagnostics",
     "Diagnostic": "diagnostics",
+    "Finding": "kinds.kind",
     "Kind": "kinds.kind",
     "ParseError": "diagnostics",
     "Plugin": "kinds.kind",
     "Projections": "kinds.kind",
     "Report": "build.report",
     "SplitContext": "kinds.kind",
+    "check": "api",
     "compile": "api",
     "parse": "api",
 }

@@ -45,3 +45,19 @@ def compile(
     settings = config.load(project, tokenizer=tokenizer, strict=strict, jobs=jobs)
     folder = paths.source_folder(settings, src)
     return build(settings, folder, paths.output_folder(settings, folder, out))
+
+
+def check(
+    *paths: StrPath,
+    project: StrPath | None = None,
+    tokenizer: str | None = None,
+    strict: bool | None = None,
+    jobs: int | None = 1,
+) -> "Report":
+    """Check files and folders, by default the project's sources, as `atomc check` does. Nothing is written."""
+    from pathlib import Path
+
+    from atomc import config
+    from atomc.build.check import check
+
+    return check(config.load(project, tokenizer=tokenizer, strict=strict, jobs=jobs), [*map(Path, paths)])

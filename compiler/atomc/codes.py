@@ -8,6 +8,7 @@ Severity = Literal["error", "warning", "info"]
 FATAL = frozenset(
     {"syntax", "encoding", "too-large", "unreadable", "missing-id", "unsafe-id", "duplicate-id"}
     | {"unwritable-character", "broken-template", "broken-plugin", "config", "unwritable", "worker-lost"}
+    | {"stale-output", "unformattable"}
 )
 
 SEVERITIES: dict[str, Severity] = {
@@ -21,4 +22,18 @@ SEVERITIES: dict[str, Severity] = {
     "unknown-reference": "warning",
     "unknown-kind": "warning",
     "repeated-key": "warning",
+    # Only `check` looks for the rest.
+    "conflicting-requirements": "error",
+    "over-budget": "error",
+    "contradicting-requirements": "warning",
+    "deprecated-reference": "warning",
+    "unsuitable-edge": "warning",
+    "bad-version": "warning",
+    "no-claim": "warning",
+    "cut-summary": "warning",
+    "long-full": "warning",
+    "near-duplicate": "warning",
+    "misspelt-key": "warning",
+    "unquoted-text": "warning",
+    "idle-comment": "warning",
 }

@@ -33,6 +33,8 @@ class Config:
     core_aim: int = 150
     core_ceiling: int = 200
     full_aim: int = 380
+    budget_corpus: int | None = None
+    budget_index: int | None = None
     severity: Mapping[str, str] = field(default_factory=dict)
 
     @property
@@ -94,6 +96,8 @@ SETTINGS = {
     "core.aim": _whole(1),
     "core.ceiling": _whole(10),
     "full.aim": _whole(1),
+    "budget.corpus": _whole(1),
+    "budget.index": _whole(1),
     **{f"severity.{code}": _SEVERITY for code in SEVERITIES},
 }
 _TABLES = {key.partition(".")[0] for key in SETTINGS if "." in key}
@@ -191,7 +195,7 @@ def _from_file(path: Path) -> dict[str, Any]:
     problems = [
         diagnose("config", complaint[0], file.place(key), hint=complaint[1])
         for key, value in values.items()
-        if (complaint := _complaint(key, value))
+        if (complaint := _complaint(key, value, any_code=bool(values.get("plugins"))))
     ]
     if problems:
         raise ConfigError(*problems)
@@ -203,12 +207,13 @@ def newer_format(found: object, place: Place) -> Diagnostic:
     return diagnose("config", message, place, hint="upgrade atomc")
 
 
-def _complaint(key: str, value: Any) -> tuple[str, str | None] | None:
-    """The message and hint for a wrong setting."""
+def _complaint(key: str, value: Any, *, any_code: bool) -> tuple[str, str | None] | None:
+    """The message and hint for a wrong setting. Plugins add codes, so with `any_code` the registry judges those."""
     table, _, name = key.rpartition(".")
     if key in _TABLES:
         return f"`{key}` must be a table", f"start it with the line `[{key}]`"
-    if key not in SETTINGS:
+    setting = _SEVERITY if table == "severity" and any_code else SETTINGS.get(key)
+    if setting is None:
         if table and name in SETTINGS:
             return f"`{name}` does not belong in `[{table}]`", "move it above the first table"
         siblings = {known.rpartition(".")[2] for known in SETTINGS if known.rpartition(".")[0] == table}
@@ -217,9 +222,9 @@ def _complaint(key: str, value: Any) -> tuple[str, str | None] | None:
         if not hint and table != "severity":
             hint = "the keys here are " + ", ".join(sorted(siblings))
         return f"unknown {'code' if table == 'severity' else 'key'} `{name}`", hint
-    if not SETTINGS[key].accepts(value):
+    if not setting.accepts(value):
         guess = nearest(value, _LEVELS, 3) if table == "severity" and isinstance(value, str) else None
-        return f"`{key}` must be {SETTINGS[key].description}", did_you_mean(guess)
+        return f"`{key}` must be {setting.description}", did_you_mean(guess)
     if table == "severity" and name in FATAL and value != "error":
         return f"`{name}` is always an error", "nothing sound can be written after it"
     return None

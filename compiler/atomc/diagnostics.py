@@ -50,6 +50,17 @@ class Diagnostic(NamedTuple):
         return f"{where}{self.severity}[{self.code}]: {self.message}"
 
 
+class Silence(NamedTuple):
+    """A comment's request to leave one code unreported on some lines of its file."""
+
+    #: Empty if the comment is meant for atomc but cannot be read.
+    code: str
+    first_line: int
+    last_line: int
+    #: Where the comment is.
+    place: Place
+
+
 NOWHERE = Place("")
 
 

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from atomc.diagnostics import Place
 
+LEVELS = ("summary", "core", "full")
+
 
 class Link(NamedTuple):
     """An edge, a contract's member or a successor, with its target as written."""

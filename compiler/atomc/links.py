@@ -30,6 +30,9 @@ CONDITIONAL = "conditionally-required"
 SUPERSEDED_BY = "superseded-by"
 #: Links that are resolved and checked like edges, but are not edges.
 ROLES = frozenset({MUST_INCLUDE, MUST_AVOID, CONDITIONAL, SUPERSEDED_BY})
+#: Links whose target must, or must not, come with their source.
+REQUIRING = ("requires", MUST_INCLUDE)
+EXCLUDING = ("conflicts", MUST_AVOID)
 
 #: A reference, in group 1, and the version that may be pinned to it.
 REFERENCE = re.compile(r"(@\w[\w.-]*/\w(?:[\w.-]*[\w-])?)(?:@[\w.^~*+-]*[\w*])?")

@@ -8,8 +8,6 @@ from typing import Any, NamedTuple, TypeAlias
 
 from atomc.diagnostics import Place
 
-LEVELS = ("summary", "core", "full")
-
 
 class Source:
     """A file's text, with LF line ends, and the name by which diagnostics call it."""

@@ -1,6 +1,6 @@
 """What one build leaves for the next. Losing it only costs time.
 
-The file's first line has the format, the fingerprint and two checksums. The second is a `Memory` as JSON:
+The file's first line has the format, two checksums and the fingerprint. The second is a `Memory` as JSON:
 all that a build needs to see that nothing changed. The `Details` follow, as JSON with a line for each unit.
 """
 
@@ -37,6 +37,9 @@ class Memory(NamedTuple):
     tokens: dict[str, Tokens]
 
 
+_NOTHING = Memory({}, [], {}, UNKNOWN, [], {})
+
+
 class Details(NamedTuple):
     units: dict[str, Unit]
     #: For each of `Memory.folders`, the digests of what it held: its `OWN_FILES`, then its edges.
@@ -48,16 +51,21 @@ class Cache:
 
     def __init__(self, src: Path, out: Path, fingerprint: str) -> None:
         self.fingerprint = fingerprint
+        self.memory = _NOTHING
         self.forget()
         key = digest(*(os.fsencode(os.path.realpath(path)) for path in (src, out)))
         self._folder = cache_folder() / "builds" / key
         with contextlib.suppress(OSError, ValueError, TypeError):
             header, memory, details = (self._folder / _FILE).read_bytes().split(b"\n", 2)
-            if header == self._header(memory, details):
+            sums, _, made_with = header.rpartition(b" ")
+            if sums == _sums(memory, details):
                 self.memory, self._details = _memory(json.loads(memory)), details
+                if made_with != fingerprint.encode():
+                    self.forget()
 
     def forget(self) -> None:
-        self.memory = Memory({}, [], {}, UNKNOWN, [], {})
+        """Drop all but the knowledge of which folders are atomc's."""
+        self.memory = _NOTHING._replace(folders=dict.fromkeys(self.memory.folders, UNKNOWN))
         self._details = b"{}"
         #: The units as they were read, each with its line, which need not be encoded again.
         self._rows: dict[str, tuple[Unit, bytes]] = {}
@@ -82,10 +90,12 @@ class Cache:
                 _remove_unused(self._folder.parent)
             for leftover in self._folder.glob(".*"):
                 leftover.unlink()
-            atomic.replace(self._folder / _FILE, b"\n".join([self._header(*lines), *lines]))
+            header = b"%b %b" % (_sums(*lines), self.fingerprint.encode())
+            atomic.replace(self._folder / _FILE, b"\n".join([header, *lines]))
 
-    def _header(self, memory: bytes, details: bytes) -> bytes:
-        return b"%b %b %d %d" % (_FORMAT, self.fingerprint.encode(), zlib.crc32(memory), zlib.crc32(details))
+
+def _sums(memory: bytes, details: bytes) -> bytes:
+    return b"%b %d %d" % (_FORMAT, zlib.crc32(memory), zlib.crc32(details))
 
 
 def _memory(row: list[Any]) -> Memory:

@@ -1,37 +1,42 @@
 """Compiling one source file. It needs nothing from the others but what its slugs mean, and touches no disk."""
 
-import re
 import statistics
 from collections.abc import Iterator, Mapping
 
 from atomc import links, tokens
 from atomc.atom import Atom, atoms_of
-from atomc.build.unit import Files, Unit, digest
+from atomc.build.sources import declared_ids
+from atomc.build.unit import Files, Unit, digest, empty_unit
+from atomc.checks.custom import run_check
+from atomc.checks.facts import facts_of
 from atomc.checks.identity import check_id
 from atomc.checks.projections import check_ceilings, check_complete
+from atomc.checks.quality import check_claim, check_length, check_version
 from atomc.checks.schema import check_schema
+from atomc.checks.slips import check_keys, check_unquoted
 from atomc.config import Config
 from atomc.diagnostics import AtomcError, Diagnostic, ParseError, diagnose
 from atomc.emit.atom_file import atom_yaml, quality
 from atomc.emit.index import UNWRITABLE
 from atomc.encoding import decode
-from atomc.entry import Entry, Link
+from atomc.entry import LEVELS, Entry, Link
 from atomc.kinds.kind import Projections, SplitContext, Splitter
 from atomc.kinds.registry import Registry
-from atomc.model import LEVELS, canonical
+from atomc.model import canonical
 from atomc.projections.parts import Outline
 from atomc.projections.splitter import Splitting
 from atomc.projections.templates import Templates
+from atomc.silence import silences
 from atomc.syntax.parser import parse
 from atomc.text.prose import one_line
-
-_ID_LINE = re.compile(r'\bid[ \t]*:[ \t]*"?(@[\w.-]+/[\w.-]+)')
 
 
 class Compiler:
     """Holds what is the same for every file of a project. Making one raises `ConfigError` if that is broken."""
 
-    def __init__(self, config: Config, *, little_text: bool = False) -> None:
+    def __init__(self, config: Config, *, little_text: bool = False, inspect: bool = False) -> None:
+        """With `inspect`, it runs the checks that only `check` wants, and returns facts in place of files."""
+        self._inspect = inspect
         self.config = config
         self.registry = Registry(config)
         self.templates = Templates(self.registry.template_folders)
@@ -41,16 +46,19 @@ class Compiler:
 
     def compile(self, name: str, data: bytes, slugs: Mapping[str, str]) -> tuple[Unit, dict[str, Files]]:
         """`name` is the file's path in the source folder, and `slugs` is keyed by `slug_key`."""
-        unit = Unit(digest(data), dict(slugs), [], [], [], [])
+        unit = empty_unit(digest(data), slugs)
         try:
-            atoms = atoms_of(parse(decode(data, name)), self._verbs, slugs)
+            document = parse(decode(data, name))
         except ParseError as error:
             unit.diagnostics.extend(error.diagnostics)
-            unit.unparsed.extend(_ID_LINE.findall(data.decode(errors="replace")))
+            unit.unparsed.extend(declared_ids(data))
             return unit, {}
         files: dict[str, Files] = {}
-        for atom in atoms:
+        unit.silences.extend(silences(document))
+        for atom in atoms_of(document, self._verbs, slugs):
             unit.diagnostics.extend(check_schema(atom, self.registry))
+            if self._inspect:
+                unit.diagnostics.extend(self._lint(atom))
             if problem := check_id(atom):
                 unit.diagnostics.append(problem)
                 continue
@@ -61,11 +69,25 @@ class Compiler:
                 entry = _entry(atom, "", (0, 0, 0))
             unit.entries.append(entry)
             unit.outputs.append(digest(*files.get(atom.id, ())))
-        return unit, files
+            if self._inspect:
+                unit.facts.append(facts_of(atom, self._outline(atom)))
+        return unit, {} if self._inspect else files
+
+    def _outline(self, atom: Atom) -> Outline:
+        if atom.kind not in self._outlines:
+            self._outlines[atom.kind] = Outline(self.registry.get(atom.kind).kind)
+        return self._outlines[atom.kind]
+
+    def _lint(self, atom: Atom) -> Iterator[Diagnostic]:
+        yield from check_version(atom)
+        yield from check_keys(atom, self.registry.get(atom.kind).kind)
+        yield from check_unquoted(atom, self._outline(atom))
+        for check, origin in self.registry.checks.values():
+            yield from run_check(check, origin, atom)
 
     def _compile_atom(self, atom: Atom, diagnostics: list[Diagnostic]) -> tuple[Entry, Files]:
         kind, origin = self.registry.get(atom.kind)
-        outline = self._outlines.get(atom.kind) or self._outlines.setdefault(atom.kind, Outline(kind))
+        outline = self._outline(atom)
         splitting = Splitting(atom, outline, self.templates, self.tokenizer, self.config)
         if kind.splitter:
             projections = self._run_splitter(kind.splitter, origin, atom, splitting)
@@ -77,6 +99,9 @@ class Compiler:
         counts = {"summary": summary, "core": core, "full": full}
         diagnostics += check_ceilings(atom, counts, self.config.ceilings, authors)
         diagnostics += check_complete(atom, projections.full, authors["full"])
+        if self._inspect:
+            diagnostics += check_length(atom, full, self.config)
+            diagnostics += () if kind.splitter else check_claim(atom, splitting.claim, outline, self.config)
         entry = _entry(atom, projections.claim, (summary, core, full))
         diagnostics += _check_writable(atom, entry)
         return entry, tuple(text.encode() for text in (atom_yaml(atom, projections, counts), *projections[:3]))

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from atomc import executors
 from atomc.build.sources import Sources
@@ -11,12 +13,17 @@ from atomc.build.unit import Files, Unit
 from atomc.checks.identity import check_distinct
 from atomc.checks.references import check_cycles, check_references
 from atomc.config import DEFAULT_TOKENIZER, Config, shown
-from atomc.diagnostics import Diagnostic, diagnose
+from atomc.diagnostics import Diagnostic, Silence, diagnose
 from atomc.entry import Entry
 from atomc.graph import Graph
 from atomc.kinds import builtin
+from atomc.kinds.registry import Registry
 from atomc.links import slug_key
 from atomc.progress import Progress
+from atomc.silence import heed
+
+if TYPE_CHECKING:
+    from atomc.checks.facts import Facts
 
 #: A process pays for its start when it gets this many bytes of source: about 100 atoms.
 _BYTES_A_WORKER = 200_000
@@ -31,10 +38,12 @@ _LITTLE_BYTES = 8000
 class Corpus:
     """A context manager, since it may own processes. `fresh` are the sources that it will have to compile."""
 
-    def __init__(self, config: Config, sources: Sources, fresh: Sequence[str], progress: Progress) -> None:
+    def __init__(
+        self, config: Config, sources: Sources, fresh: Sequence[str], progress: Progress, *, inspect: bool = False
+    ) -> None:
         self.sources = sources
         self._size = sources.size * len(fresh) // max(1, len(sources.stamps))
-        self.job = Job(config, sources.folder, os.urandom(16), self._size < _LITTLE_BYTES)
+        self.job = Job(config, sources.folder, os.urandom(16), self._size < _LITTLE_BYTES, inspect)
         self.progress = progress
         self.units: dict[str, Unit] = {}
         #: The output of the atoms that were compiled in this build.
@@ -91,6 +100,13 @@ class Corpus:
     def entries(self) -> list[Entry]:
         return [entry for unit in self.units.values() for entry in unit.entries]
 
+    def facts(self) -> "list[tuple[Entry, Facts]]":
+        return [pair for unit in self.units.values() for pair in zip(unit.entries, unit.facts, strict=True)]
+
+    @cached_property
+    def registry(self) -> Registry:
+        return Registry(self.job.config)
+
     def diagnostics(self) -> list[Diagnostic]:
         found = [*self.sources.problems, *(found for unit in self.units.values() for found in unit.diagnostics)]
         if not self.sources.stamps:
@@ -99,6 +115,10 @@ class Corpus:
         found += check_references(self.graph, {atom_id for unit in self.units.values() for atom_id in unit.unparsed})
         found += check_cycles(self.graph)
         return found
+
+    def silenced(self, diagnostics: list[Diagnostic]) -> tuple[list[Diagnostic], list[Silence]]:
+        """The diagnostics that no comment silences, and the comments that silence none."""
+        return heed(diagnostics, [silence for unit in self.units.values() for silence in unit.silences])
 
     def _keep(self, compiled: list[Compiled]) -> None:
         for name, unit, files in compiled:

@@ -24,6 +24,7 @@ def fingerprint(config: Config) -> str:
     if config.plugins:
         from atomc.kinds.plugins import load_plugins
 
+        parts.append(ascii(sorted(config.severity)))  # Only a real build can tell a plugin's code from a slip.
         for _, module, plugin in load_plugins(config):
             parts.append(_code(module.partition(".")[0]))
             if plugin.templates is not None:

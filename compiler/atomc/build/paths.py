@@ -1,6 +1,7 @@
 """Which folders a command reads and writes."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from atomc.config import Config, shown
@@ -8,6 +9,7 @@ from atomc.diagnostics import ConfigError, diagnose
 
 StrPath = str | os.PathLike[str]
 _USUAL_SOURCES = ("atoms", "primes/sources")
+_CORPUS_NAMES = ("atoms", "primes", "sources")
 
 
 def default_source(config: Config) -> Path:
@@ -27,6 +29,32 @@ def source_folder(config: Config, src: StrPath | None) -> Path:
         raise _usage(f"{shown(folder)} is a file, but the sources are a folder", "name the folder that holds it")
     hint = "put `.prime` files there, or name another folder" if src is None else None
     raise _usage(f"there is no folder {shown(folder)}", hint)
+
+
+def corpora(config: Config, named: Sequence[Path]) -> dict[Path, list[Path]]:
+    """Sort files and folders by the source folder that they belong to. A stray file joins the project's."""
+    whole = default_source(config)
+    found: dict[Path, list[Path]] = {}
+    for path in named or [source_folder(config, None)]:
+        if not path.exists():
+            raise _usage(f"there is no file or folder {shown(path)}")
+        absolute = Path(os.path.abspath(path))
+        if not name_in(whole, path).startswith(".."):
+            folder = whole
+        elif path.is_dir():
+            folder = path
+        else:
+            folder = next((parent for parent in absolute.parents if parent.name in _CORPUS_NAMES), whole)
+        found.setdefault(folder, []).append(path)
+    return found
+
+
+def name_in(folder: Path, path: Path) -> str:
+    """The path from a folder, with `/`. Links are followed only if it would otherwise lead outside."""
+    name = os.path.relpath(path, folder)
+    if name.startswith(os.pardir):
+        name = os.path.relpath(path.resolve(), folder.resolve())
+    return name.replace(os.sep, "/")
 
 
 def output_folder(config: Config, src: Path, out: StrPath | None) -> Path:

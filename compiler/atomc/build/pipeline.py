@@ -20,16 +20,17 @@ from atomc.progress import Progress, unwatched
 from atomc.stamps import UNKNOWN
 
 
-def build(config: Config, src: Path, out: Path, progress: Progress = unwatched) -> Report:
-    with locked(out), rare_collections():
+def build(config: Config, src: Path, out: Path, progress: Progress = unwatched, *, write: bool = True) -> Report:
+    """Without `write`, each file that a build would change is the error `stale-output`."""
+    with locked(out, create=write), rare_collections():
         cache, sources = Cache(src, out, fingerprint(config)), scan(src)
         memory = cache.memory
         if _is_current(memory, sources, os.fspath(out)):
             report = judge(memory.diagnostics, config, src)
             return report._replace(atoms=len(memory.folders), tokens=memory.tokens) if report.ok else report
-        from atomc.build.rebuild import rebuild
+        from atomc.build.rebuild import rebuild, verify
 
-        return rebuild(config, sources, out, cache, progress)
+        return rebuild(config, sources, out, cache, progress) if write else verify(config, sources, out, progress)
 
 
 def _is_current(memory: Memory, sources: Sources, out: str) -> bool:

@@ -8,17 +8,17 @@ from pathlib import Path
 from atomc import executors
 from atomc.build.cache import Cache, Details, Memory
 from atomc.build.corpus import Corpus
+from atomc.build.drift import drift
 from atomc.build.fingerprint import fingerprint
 from atomc.build.plan import Plan, SourceChangedError, plan
-from atomc.build.report import Report, judge, token_totals
+from atomc.build.report import Report, judge, passes, tokens_by_level
 from atomc.build.sources import Sources, scan
 from atomc.build.unit import Unit, digest
 from atomc.config import Config
-from atomc.diagnostics import ParseError
+from atomc.diagnostics import ParseError, in_order
 from atomc.emit import survey
 from atomc.emit.writer import Writer
 from atomc.encoding import read_bytes
-from atomc.model import LEVELS
 from atomc.progress import Progress
 from atomc.stamps import UNKNOWN, settle
 
@@ -32,6 +32,17 @@ def rebuild(config: Config, sources: Sources, out: Path, cache: Cache, progress:
         # Nothing is written yet. Without the cache, no source is rendered again after the checks.
         cache.forget()
         return _Rebuild(config, scan(sources.folder), os.fspath(out), cache).run(progress)
+
+
+def verify(config: Config, sources: Sources, out: Path, progress: Progress) -> Report:
+    """Build in memory, without the cache, and report where `out` differs."""
+    with Corpus(config, sources, list(sources.stamps), progress) as corpus:
+        corpus.compile()
+        report = judge(corpus.silenced(corpus.diagnostics())[0], config, sources.folder)
+        if not passes(report.diagnostics, strict=False):
+            return report
+        stale = in_order(drift(plan(corpus, os.fspath(out), {}), os.fspath(out)))
+        return Report(report.ok and not stale, (*report.diagnostics, *stale), len(corpus.graph.entries))
 
 
 class _Rebuild:
@@ -51,13 +62,13 @@ class _Rebuild:
         fresh = fresh if survey.has_scopes(self._out) else list(self._sources.stamps)
         with Corpus(self._config, self._sources, fresh, progress) as corpus:
             corpus.compile(self._recall)
-            diagnostics = corpus.diagnostics()
+            diagnostics, _ = corpus.silenced(corpus.diagnostics())
             report, frame = judge(diagnostics, self._config, self._sources.folder), UNKNOWN
             if report.ok:
                 planned = plan(corpus, self._out, self._contents)
                 written = self._write(corpus, planned)
                 frame, entries = survey.frame_stamp(self._out), corpus.entries()
-                tokens = {level: token_totals([it.tokens[at] for it in entries]) for at, level in enumerate(LEVELS)}
+                tokens = tokens_by_level(entries)
                 report = report._replace(atoms=len(entries), written=written, removed=len(planned.stale), tokens=tokens)
             finished = time.time_ns()
             # If a template was saved meanwhile, nobody can say which version these units show.
@@ -103,7 +114,7 @@ class _Rebuild:
                 self._folders |= {atom_id: stamp for atom_id, stamp, _ in batch}
                 written += sum(bool(files) for _, _, files in batch)
                 corpus.progress("Writing", done := done + len(batch), len(planned.changes))
-            writer.finish(planned.index_xml, planned.stale)
+            writer.finish(planned.index_xml, planned.stale, self._folders.keys() - planned.contents.keys())
         self._contents = planned.contents
         self._folders = {atom_id: self._folders[atom_id] for atom_id in planned.contents}
         return written

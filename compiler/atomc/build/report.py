@@ -1,11 +1,13 @@
 """What a build tells its caller."""
 
-from collections.abc import Iterable, Mapping
+import posixpath
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from atomc.config import Config, shown
 from atomc.diagnostics import Diagnostic, Place, Related, in_order
+from atomc.entry import LEVELS, Entry
 
 
 class Tokens(NamedTuple):
@@ -29,9 +31,12 @@ class Report(NamedTuple):
     tokens: Mapping[str, Tokens] = {}
 
 
-def token_totals(counts: list[int]) -> Tokens:
-    counts = sorted(counts) or [0]
-    return Tokens(sum(counts), (counts[len(counts) // 2] + counts[(len(counts) - 1) // 2]) // 2, counts[-1])
+def tokens_by_level(entries: Sequence[Entry]) -> dict[str, Tokens]:
+    columns = (sorted(entry.tokens[at] for entry in entries) or [0] for at in range(len(LEVELS)))
+    return {
+        level: Tokens(sum(counts), (counts[len(counts) // 2] + counts[(len(counts) - 1) // 2]) // 2, counts[-1])
+        for level, counts in zip(LEVELS, columns, strict=True)
+    }
 
 
 def judge(diagnostics: Iterable[Diagnostic], config: Config, src: Path) -> Report:
@@ -59,11 +64,12 @@ def located(diagnostics: Iterable[Diagnostic], folder: str) -> tuple[Diagnostic,
     prefix = "" if folder == "." else folder.rstrip("/") + "/"
 
     def moved(place: Place) -> Place:
-        return place._replace(file=prefix + place.file)
+        file = prefix + place.file
+        return place._replace(file=posixpath.normpath(file) if place.file.startswith("../") else file)
 
     return tuple(
         found._replace(
-            file=found.file and prefix + found.file,
+            file=found.file and moved(found.place).file,
             related=tuple(Related(moved(other.place), other.message) for other in found.related),
         )
         for found in diagnostics

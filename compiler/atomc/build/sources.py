@@ -1,9 +1,12 @@
 """Finding the source files."""
 
 import os
+import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from atomc.build.paths import name_in
 from atomc.diagnostics import Diagnostic, Place, diagnose
 from atomc.stamps import UNKNOWN, stamp
 
@@ -37,18 +40,34 @@ def scan(folder: Path) -> Sources:
             problems.append(diagnose("unreadable", f"cannot read this folder: {error.strerror}", Place(prefix or ".")))
             continue
         for item in found:
-            is_source = item.name[-len(SUFFIX) :].lower() == SUFFIX
+            is_prime = item.name[-len(SUFFIX) :].lower() == SUFFIX
             try:
                 if item.is_dir():
                     real = os.path.realpath(item) if item.is_symlink() else os.path.join(above[-1], item.name)
                     if not any(f"{parent}{os.sep}".startswith(f"{real}{os.sep}") for parent in above):
                         pending.append((item.path, f"{prefix}{item.name}/", (*above, real)))
-                elif is_source:
+                elif is_prime:
                     status = item.stat()
                     stamps[prefix + item.name] = stamp(status)
                     newest = max(newest, status.st_ctime_ns)
                     size += status.st_size
             except OSError:
-                if is_source:
+                if is_prime:
                     stamps[prefix + item.name] = UNKNOWN  # Reading it will give the reason.
     return Sources(folder, dict(sorted(stamps.items())), newest, size, problems)
+
+
+def gather(folder: Path, files: Iterable[Path]) -> Sources:
+    """The sources in a folder, which need not exist, and some files that may lie elsewhere."""
+    sources = scan(folder) if folder.is_dir() else Sources(Path(), {}, 0, 0, [])
+    return sources._replace(stamps=sources.stamps | {name_in(sources.folder, file): UNKNOWN for file in files})
+
+
+def is_source(name: str) -> bool:
+    """Whether `scan` would find a file with this path from the source folder."""
+    return name.lower().endswith(SUFFIX) and not any(part.startswith(".") for part in name.split("/"))
+
+
+def declared_ids(data: bytes) -> list[str]:
+    """The ids that a source seems to declare, found without parsing it."""
+    return re.findall(r'\bid[ \t]*:[ \t]*"?(@[\w.-]+/[\w.-]+)', data.replace(b"\0", b"").decode(errors="replace"))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from atomc.build.unit import Files, Unit
+from atomc.build.unit import Files, Unit, empty_unit
 from atomc.config import Config
 from atomc.diagnostics import ParseError
 from atomc.encoding import read_bytes
@@ -26,13 +26,14 @@ class Job(NamedTuple):
     #: Differs from build to build, since templates and kinds may change between them.
     key: bytes
     little_text: bool
+    inspect: bool
 
     def compiler(self) -> "Compiler":
         compiler = _latest.get(self.key)
         if compiler is None:
             from atomc.build.compiler import Compiler
 
-            compiler = Compiler(self.config, little_text=self.little_text)
+            compiler = Compiler(self.config, little_text=self.little_text, inspect=self.inspect)
             _latest.clear()
             _latest[self.key] = compiler
         return compiler
@@ -44,7 +45,7 @@ class Job(NamedTuple):
             try:
                 compiled.append((name, *compiler.compile(name, read_bytes(f"{self.src}/{name}", name), slugs)))
             except ParseError as error:
-                compiled.append((name, Unit("", {}, [], [], list(error.diagnostics), []), {}))
+                compiled.append((name, empty_unit("", {}, error.diagnostics), {}))
         return compiled
 
     def tokenizer_name(self) -> str:

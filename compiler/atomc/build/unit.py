@@ -1,10 +1,14 @@
 """What a build remembers of one source file."""
 
 import hashlib
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from atomc.diagnostics import Diagnostic, Place, Related
+from atomc.diagnostics import Diagnostic, Place, Related, Silence
 from atomc.entry import Entry, Link
+
+if TYPE_CHECKING:
+    from atomc.checks.facts import Facts
 
 #: The bytes of an atom's `OWN_FILES`.
 Files = tuple[bytes, ...]
@@ -23,6 +27,13 @@ class Unit(NamedTuple):
     diagnostics: list[Diagnostic]
     #: The ids that seem to be in the file, if it could not be parsed.
     unparsed: list[str]
+    silences: list[Silence]
+    #: For each entry, if the build inspects. Those are never cached.
+    facts: "list[Facts]"
+
+
+def empty_unit(source: str, slugs: Mapping[str, str], diagnostics: Iterable[Diagnostic] = ()) -> Unit:
+    return Unit(source, dict(slugs), [], [], list(diagnostics), [], [], [])
 
 
 def digest(*parts: bytes) -> str:
@@ -30,8 +41,9 @@ def digest(*parts: bytes) -> str:
 
 
 def unit_from_json(row: list[Any]) -> Unit:
-    source, slugs, entries, outputs, diagnostics, unparsed = row
-    return Unit(source, slugs, [*map(_entry, entries)], outputs, [*map(diagnostic_from_json, diagnostics)], unparsed)
+    row[2], row[4] = [*map(_entry, row[2])], [*map(diagnostic_from_json, row[4])]
+    row[6] = [Silence(code, first, last, Place(*place)) for code, first, last, place in row[6]]
+    return _make(Unit, row)
 
 
 def _entry(row: list[Any]) -> Entry:

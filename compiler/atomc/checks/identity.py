@@ -8,6 +8,7 @@ from atomc.atom import Atom
 from atomc.diagnostics import Diagnostic, Related, diagnose, quoted
 from atomc.entry import Entry
 from atomc.model import Scalar
+from atomc.text.prose import slug
 
 MAX_PART_BYTES = 200
 _STRAY = re.compile(r"[^\w.-]")
@@ -17,8 +18,7 @@ _DEVICE = re.compile(r"(?:con|prn|aux|nul|(?:com|lpt)[0-9¹²³])(?:\.|$)", re.I
 def check_id(atom: Atom) -> Diagnostic | None:
     value = atom.value("id")
     if value is None or (isinstance(value, Scalar) and not value.content):
-        words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|_", "-", atom.node.name).lower()
-        hint = f'add `id: "@scope/{atom.kind.lower()}-{words}"`'
+        hint = f'add `id: "@scope/{atom.kind.lower()}-{slug(atom.node.name)}"`'
         return atom.diagnose("missing-id", f"{quoted(atom.node.name)} has no id", value, hint=hint)
     if fault := id_fault(atom.id):
         message = f"the id {quoted(atom.id)} {fault}" if atom.id else "an id must be text"

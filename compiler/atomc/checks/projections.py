@@ -57,6 +57,8 @@ class _Page:
         if "\n" not in value and (self._find(value, self._at) or self._find(value, 0)):
             return True
         bare = _MARKUP.sub("", value).casefold()
+        if not bare and "\n" in value:
+            return all(line.strip() in self._text for line in value.split("\n"))
         if not bare or not any(blank in value for blank in " \n"):
             return not value or re.search(rf"(?i)(?<![a-z0-9]){re.escape(value)}(?![a-z0-9])", self._text) is not None
         at = self._bare.find(bare, self._bare_at)

@@ -9,7 +9,7 @@ import click
 
 from atomc.diagnostics import AtomcError, ConfigError
 
-COMMANDS = ("compile", "parse", "kinds")
+COMMANDS = ("compile", "check", "fmt", "diff", "explain", "init", "new", "kinds", "parse")
 
 
 class _Commands(click.Group):

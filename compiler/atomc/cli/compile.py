@@ -10,6 +10,7 @@ import click
 from atomc import config
 from atomc.build import paths
 from atomc.build.report import Report
+from atomc.cli import options
 from atomc.cli.messages import counted, show, tally
 from atomc.cli.progress import progress_bar
 from atomc.diagnostics import AtomcError
@@ -18,11 +19,12 @@ from atomc.diagnostics import AtomcError
 @click.command("compile")
 @click.argument("src", required=False, type=click.Path(path_type=Path))
 @click.option("-o", "--out", type=click.Path(path_type=Path), help="The output folder.  [default: compiled]")
-@click.option("--strict/--no-strict", default=None, help="Fail on warnings too.")
-@click.option("--tokenizer", metavar="NAME", help="o200k_base, another tiktoken encoding, estimate or hf:NAME_OR_PATH.")
+@options.strict
+@options.tokenizer
+@click.option("--check", is_flag=True, help="Write nothing; fail if the output folder is out of date.")
 @click.option("--watch", is_flag=True, help="Build again after every save, until Ctrl-C.")
-@click.option("-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processes.  [default: every core, if it pays]")
-def command(src: Path | None, out: Path | None, watch: bool, **flags: Any) -> None:
+@options.jobs
+def command(src: Path | None, out: Path | None, check: bool, watch: bool, **flags: Any) -> None:
     """Compile atoms into summary, core and full Markdown.
 
     SRC is a folder of .prime files: by default atoms, or else primes/sources.
@@ -34,10 +36,27 @@ def command(src: Path | None, out: Path | None, watch: bool, **flags: Any) -> No
         folder = paths.source_folder(settings, src)
         return settings, folder, paths.output_folder(settings, folder, out)
 
+    if check and watch:
+        raise click.UsageError("--check and --watch cannot be used together.")
     if watch:
         _watch(locate)
-    elif not _build(*locate()):
+    elif not (_verify if check else _build)(*locate()):
         raise SystemExit(1)
+
+
+def _verify(settings: config.Config, src: Path, out: Path) -> bool:
+    from atomc.build.pipeline import build
+
+    with progress_bar() as progress:
+        report = build(settings, src, out, progress, write=False)
+    show(report.diagnostics)
+    if report.ok:
+        click.echo(f"{config.shown(out)} is up to date: {counted(report.atoms, 'atom')}.")
+    elif stale := sum(found.code == "stale-output" for found in report.diagnostics):
+        click.echo(f"{config.shown(out)} is out of date in {counted(stale, 'file')}; run `atomc compile`.", err=True)
+    else:
+        click.echo(f"{tally(report.diagnostics)}; the sources do not compile.", err=True)
+    return report.ok
 
 
 def _build(settings: config.Config, src: Path, out: Path) -> bool:

@@ -4,16 +4,19 @@ import sys
 from pathlib import Path
 
 from atomc.config import shown
-from atomc.encoding import MAX_FILE_BYTES, check_size, decode, read_source
-from atomc.model import Source
+from atomc.encoding import MAX_FILE_BYTES, check_size, read_bytes
 
 STDIN = "<stdin>"
 
 
-def read_argument(path: Path) -> Source:
-    """The text of a file, or of standard input for `-`."""
+def name_of(path: Path) -> str:
+    return STDIN if str(path) == "-" else shown(path)
+
+
+def read_argument(path: Path) -> bytes:
+    """The bytes of a file, or of standard input for `-`."""
     if str(path) != "-":
-        return read_source(path, shown(path))
+        return read_bytes(path, shown(path))
     data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
     check_size(len(data), STDIN)
-    return decode(data, STDIN)
+    return data

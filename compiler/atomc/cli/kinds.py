@@ -6,17 +6,27 @@ from typing import TYPE_CHECKING
 import click
 
 from atomc import config
+from atomc.diagnostics import AtomcError
 
 if TYPE_CHECKING:
     from atomc.kinds.kind import Kind
 
 
+def complete_kind(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    from atomc.kinds.registry import Registry
+
+    try:
+        return sorted(name for name in Registry(config.load()).kinds if name.startswith(typed))
+    except AtomcError:
+        return []
+
+
 @click.command("kinds")
-@click.argument("name", required=False)
+@click.argument("name", required=False, shell_complete=complete_kind)
 def command(name: str | None) -> None:
     """List the kinds of atom, or describe one."""
+    from atomc.entry import LEVELS
     from atomc.kinds.registry import Registry
-    from atomc.model import LEVELS
     from atomc.projections.templates import Templates
 
     registry = Registry(config.load())

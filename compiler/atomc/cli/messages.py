@@ -1,5 +1,6 @@
 """Diagnostics as people read them: the message, the source line, and the place underlined."""
 
+import json
 import re
 import unicodedata
 from collections import Counter
@@ -26,11 +27,11 @@ def render(found: Diagnostic) -> str:
     colour = _COLOURS[found.severity]
     title = click.style(f"{found.severity}[{found.code}]", fg=colour, bold=True)
     gutter = len(str(max([found.line, *(other.place.line for other in found.related)])))
-    lines = [f"{_where(found.place)}{title}: {_safe(found.message)}", *_excerpt(found.place, gutter, "^", colour)]
+    lines = [f"{_where(found.place)}{title}: {safe(found.message)}", *_excerpt(found.place, gutter, "^", colour)]
     for other in found.related:
-        lines += [f"  {_where(other.place)}{_safe(other.message)}", *_excerpt(other.place, gutter, "-", "cyan")]
+        lines += [f"  {_where(other.place)}{safe(other.message)}", *_excerpt(other.place, gutter, "-", "cyan")]
     if found.hint:
-        lines.append(f"  {click.style('hint', bold=True)}: {_safe(found.hint)}")
+        lines.append(f"  {click.style('hint', bold=True)}: {safe(found.hint)}")
     return "\n".join(lines)
 
 
@@ -45,11 +46,16 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, ensure_ascii=False, indent=2))
+
+
 def _where(place: Place) -> str:
-    return click.style(f"{_safe(place.file)}:{place.line}:{place.column}: ", bold=True) if place.file else ""
+    return click.style(f"{safe(place.file)}:{place.line}:{place.column}: ", bold=True) if place.file else ""
 
 
-def _safe(text: str) -> str:
+def safe(text: str) -> str:
+    """One line of anyone's text, made harmless to a terminal."""
     return _CONTROL.sub("\ufffd", text).replace("\t", "    ")
 
 
@@ -60,9 +66,9 @@ def _excerpt(place: Place, gutter: int, mark: str, colour: str) -> list[str]:
     line, start, end = lines[place.line - 1], place.column - 1, place.end_column - 1
     left = max(0, start - _WIDEST // 3) if len(line) > _WIDEST and end > _WIDEST else 0
     right = left + _WIDEST
-    before = ("…" if left else "") + _safe(line[left:start])
-    marked = _safe(line[start : min(end, right)])
-    after = _safe(line[end:right]) + ("…" if len(line) > right else "")
+    before = ("…" if left else "") + safe(line[left:start])
+    marked = safe(line[start : min(end, right)])
+    after = safe(line[end:right]) + ("…" if len(line) > right else "")
     underline = " " * _width(before) + click.style(mark * max(1, _width(marked)), fg=colour, bold=True)
     return [f"  {place.line:>{gutter}} | {before}{marked}{after}".rstrip(), f"  {'':>{gutter}} | {underline}"]
 

@@ -1,9 +1,10 @@
 """`atomc parse`."""
 
-import json
 from pathlib import Path
 
 import click
+
+from atomc.cli.messages import print_json
 
 
 @click.command("parse")
@@ -13,8 +14,9 @@ def command(file: Path) -> None:
 
     FILE is a .prime file, or - for standard input.
     """
-    from atomc.cli.files import read_argument
+    from atomc.cli.files import name_of, read_argument
+    from atomc.encoding import decode
     from atomc.syntax.parser import parse
 
-    atoms = [declaration.as_json() for declaration in parse(read_argument(file)).declarations]
-    click.echo(json.dumps({"atoms": atoms}, ensure_ascii=False, indent=2))
+    document = parse(decode(read_argument(file), name_of(file)))
+    print_json({"atoms": [declaration.as_json() for declaration in document.declarations]})

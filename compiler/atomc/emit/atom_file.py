@@ -11,8 +11,9 @@ from atomc.atom import Atom, plain
 from atomc.emit.graph_file import edge_list
 from atomc.emit.layout import CHUNKS, FORMAT, MARK
 from atomc.emit.yaml_text import block, flow, quote
+from atomc.entry import LEVELS
 from atomc.kinds.kind import Projections
-from atomc.model import LEVELS, Object, Scalar, canonical, is_empty, items_of, scalars
+from atomc.model import Object, Scalar, canonical, is_empty, items_of, scalars
 
 _PROJECTION = block("projection", {level: f"{CHUNKS}/{level}.md" for level in LEVELS})
 _URL = re.compile(r"https?://\S+")

@@ -7,7 +7,7 @@ import contextlib
 import os
 import shutil
 import stat
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -72,22 +72,22 @@ class Writer:
                     written[change.id] = self._update(change, f"{self._out}/{change.id}")
         return [(atom_id, survey.atom_stamp(f"{self._out}/{atom_id}"), count) for atom_id, count in written.items()]
 
-    def finish(self, index: bytes, stale: Sequence[str]) -> int:
-        """Write the index if it changed, and remove the stale atoms. Returns how many files were written."""
+    def finish(self, index: bytes, stale: Sequence[str], former: Iterable[str]) -> None:
+        """Write the index if it changed, and remove the stale atoms. `former` are ids that may be gone already."""
         path = f"{self._out}/{INDEX}"
         # A scope's folder outlives its last atom by an instant, so an interrupted removal is finished too.
-        scopes = {atom_id.partition("/")[0] for atom_id in (*stale, *survey.journal(self._out)) if atom_id[:1] == "@"}
+        gone = (*stale, *former, *survey.journal(self._out))
+        scopes = {atom_id.partition("/")[0] for atom_id in gone if atom_id[:1] == "@"}
         with _explained(path):
             if stale:
                 listed = "\n".join([*stale, *scopes]).encode(errors="replace")
                 atomic.replace(f"{self._staging}/{JOURNAL}", listed, staging=self._scratch)
-            written = self._put(path, index)
+            self._put(path, index)
         for atom_id in stale:
             with _explained(f"{self._out}/{atom_id}"):
                 self._remove(f"{self._out}/{atom_id}")
         for scope in scopes:
             _remove_if_empty(f"{self._out}/{scope}")
-        return written
 
     def _create(self, scope: str, changes: list[Change]) -> None:
         """New folders are filled out of sight, and appear whole."""

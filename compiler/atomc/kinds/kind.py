@@ -1,12 +1,13 @@
-"""The plugin interface: a kind, and what its splitter is given and returns."""
+"""The plugin interface: kinds and their splitters, and checks."""
 
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, get_args
 
 from atomc.atom import Atom
+from atomc.codes import Severity
 
 TYPES = ("text", "number", "boolean", "list", "object", "ref")
 LAYOUTS = ("prose", "list", "steps", "members", "sides", "expression", "value", "code")
@@ -74,10 +75,38 @@ class Kind:
                 raise ValueError(f"the layout of `{key}` must be one of {', '.join(LAYOUTS)}")
 
 
+class Finding(NamedTuple):
+    """What a check found. It is shown at the top-level `field`, or else at the atom's header."""
+
+    message: str
+    field: str = ""
+    hint: str = ""
+
+
+@dataclass(frozen=True)
+class Check:
+    """A check that `atomc check` runs on every atom."""
+
+    #: In kebab-case. Start it with the plugin's name, so that it stays clear of atomc's own codes.
+    code: str
+    run: Callable[[Atom], Iterable[Finding] | None]
+    _: KW_ONLY
+    severity: Severity = "warning"
+    #: What `atomc explain` prints.
+    reason: str = ""
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[a-z][a-z0-9]*(-[a-z0-9]+)*", self.code):
+            raise ValueError(f"a check's code must be in kebab-case, not {self.code!r}")
+        if self.severity not in get_args(Severity):
+            raise ValueError(f"the severity of {self.code} must be error, warning or info")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Plugin:
     """What an entry point in the group `atomc.kinds` names."""
 
     kinds: Sequence[Kind] = ()
+    checks: Sequence[Check] = ()
     #: A folder laid out like a project's `templates/`.
     templates: str | os.PathLike[str] | None = None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from atomc.config import Config
 from atomc.diagnostics import ConfigError, diagnose
-from atomc.kinds.kind import Kind, Plugin
+from atomc.kinds.kind import Check, Kind, Plugin
 from atomc.spelling import did_you_mean, nearest
 
 GROUP = "atomc.kinds"
@@ -52,6 +52,8 @@ def _as_plugin(found: object) -> Plugin:
         return Plugin(kinds=[found])
     if not isinstance(found, Plugin) or not all(isinstance(kind, Kind) for kind in found.kinds):
         raise TypeError(f"its entry point must name an atomc.Plugin of kinds, not a {type(found).__name__}")
+    if not all(isinstance(check, Check) for check in found.checks):
+        raise TypeError("its `checks` must be made with atomc.Check")
     if found.templates is not None and not Path(found.templates).is_dir():
         raise NotADirectoryError(f"its templates are not at {found.templates}")
     return found

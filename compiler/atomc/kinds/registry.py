@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from atomc.codes import SEVERITIES
 from atomc.config import Config, shown
 from atomc.diagnostics import ConfigError, Diagnostic, Place, diagnose
 from atomc.kinds import builtin
-from atomc.kinds.kind import Kind, Plugin
+from atomc.kinds.kind import Check, Kind, Plugin
 from atomc.kinds.locations import TEMPLATES, kind_files
 from atomc.resources import data_folder
 from atomc.spelling import did_you_mean, nearest
@@ -27,6 +28,8 @@ class Registry:
 
     def __init__(self, config: Config) -> None:
         self.kinds: dict[str, Registered] = {}
+        #: The checks of plugins by code, each with its origin.
+        self.checks: dict[str, tuple[Check, str]] = {}
         #: Folders of templates, each with the prefix by which messages name its files. The last wins.
         self.template_folders: list[tuple[Path, str]] = [(data_folder("templates"), "atomc/templates/")]
         self._register(builtin.PLUGIN, BUILT_IN)
@@ -47,6 +50,7 @@ class Registry:
 
     def _register(self, plugin: Plugin, origin: str) -> None:
         self.kinds |= {kind.name: Registered(kind, origin) for kind in plugin.kinds}
+        self.checks |= {check.code: (check, origin) for check in plugin.checks}
         if plugin.templates is not None:
             self.template_folders.append((Path(plugin.templates), f"{origin}: "))
 
@@ -58,7 +62,14 @@ class Registry:
                 if (other := self.get(kind.name).origin) != BUILT_IN:
                     message = f"the kind `{kind.name}` is declared by both plugin {name} and {other}"
                     raise ConfigError(diagnose("broken-plugin", message, config.place("plugins")))
+            if taken := sorted({check.code for check in plugin.checks} & self.checks.keys()):
+                message = f"the code `{taken[0]}` is declared by both plugin {name} and {self.checks[taken[0]][1]}"
+                raise ConfigError(diagnose("broken-plugin", message, config.place("plugins")))
             self._register(plugin, f"plugin {name}")
+        codes = {*SEVERITIES, *self.checks}
+        for code in sorted(config.severity.keys() - codes):
+            place, hint = config.place(f"severity.{code}"), did_you_mean(nearest(code, codes))
+            raise ConfigError(diagnose("config", f"unknown code `{code}`", place, hint=hint))
 
     def _add_files(self, root: Path) -> None:
         problems: list[Diagnostic] = []

@@ -14,8 +14,9 @@ from atomc.atom import Atom
 from atomc.config import shown
 from atomc.diagnostics import AtomcError, ConfigError, Diagnostic, ParseError, Place, diagnose
 from atomc.encoding import read_source
+from atomc.entry import LEVELS
 from atomc.kinds.locations import template_files
-from atomc.model import LEVELS, Field, List, Object, Scalar, Value
+from atomc.model import Field, List, Object, Scalar, Value
 from atomc.projections.layouts import markdown
 from atomc.projections.parts import Section
 from atomc.spelling import did_you_mean, nearest

@@ -61,3 +61,12 @@ def _trim(text: str) -> str:
     start = len(text) - len(text.lstrip(" \t\n"))
     text = text[text.rfind("\n", 0, start) + 1 :]
     return text if "\n" in text else text.lstrip(" \t")
+
+
+def spell(text: str) -> str:
+    """The quoted string that means `text`."""
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
+
+
+def spell_key(key: str) -> str:
+    return key if re.fullmatch(r"[A-Za-z_][A-Za-z0-9_-]*", key) else spell(key)

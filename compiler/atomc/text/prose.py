@@ -1,6 +1,7 @@
 """Sentences, and where to cut one that is too long."""
 
 import re
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 
@@ -8,7 +9,7 @@ ELLIPSIS = "…"
 CODE_SPAN = re.compile(r"(?<!`)(`{1,8})(?!`)[^\n]{1,1000}?(?<!`)\1(?!`)")
 
 _LINE_BREAK = re.compile(r"(?<![ \t])[ \t]*+\n[ \t\n]*")
-_CJK = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
+CJK = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 _CLOSING = r"""["')\]”’*_」』）]*+"""
 # It opens with one character class, which lets the engine skip plain text quickly.
 _SENTENCE_MARK = re.compile(
@@ -21,7 +22,7 @@ _ABBREVIATION = re.compile(
     r"|(?<![\w-])(?:[A-Z]\.)*[A-Z]|^\s*\d+)\Z"
 )
 _SPACE = re.compile(r"[ \t\n]*")
-_WORD_BREAK = re.compile(rf"(?<=\S)(?=[ \t\n{_CJK}])")
+_WORD_BREAK = re.compile(rf"(?<=\S)(?=[ \t\n{CJK}])")
 _CLAUSE_BREAK = re.compile(r"[,;:](?= )| [—–(-]|[，；：、]")
 #: A parenthesis that stays open for longer than this is taken for a stray one.
 _LONGEST_ASIDE = 300
@@ -97,3 +98,9 @@ def cut(text: str, fits: Callable[[str], bool]) -> str | None:
         if end and end >= share * room:
             return shortened(end)
     return shortened(room) if room else None
+
+
+def slug(text: str) -> str:
+    """Text as lower-case words with hyphens, in any script: `Retry HTTPCalls` gives `retry-http-calls`."""
+    parted = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", unicodedata.normalize("NFKC", text))
+    return "-".join(re.findall(r"[^\W_]+", parted.lower().replace("'", "").replace("’", "")))

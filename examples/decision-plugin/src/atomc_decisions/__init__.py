@@ -1,6 +1,8 @@
 """A `decision` kind, whose summary warns when the decision does not bind."""
 
-from atomc import Atom, Kind, Plugin, Projections, SplitContext
+from collections.abc import Iterator
+
+from atomc import Atom, Check, Finding, Kind, Plugin, Projections, SplitContext
 
 
 def split(atom: Atom, context: SplitContext) -> Projections:
@@ -28,4 +30,13 @@ decision = Kind(
     splitter=split,
 )
 
-plugin = Plugin(kinds=[decision])
+
+def has_consequences(atom: Atom) -> Iterator[Finding]:
+    if atom.kind == "decision" and atom.fields.get("status") == "accepted" and not atom.fields.get("consequences"):
+        yield Finding("this decision is in force, but names no consequences", field="status")
+
+
+plugin = Plugin(
+    kinds=[decision],
+    checks=[Check("decisions-no-consequences", has_consequences, reason="Whoever reverses it must know the cost.")],
+)

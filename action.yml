@@ -1,0 +1,57 @@
+name: atomc
+description: Gate an atom repository with atomc.
+inputs:
+  working-directory:
+    description: The folder of the project.
+    default: .
+  strict:
+    description: Fail on warnings too.
+    default: "true"
+  fmt:
+    description: Fail on files that are not formatted.
+    default: "true"
+  compiled:
+    description: Fail if the committed output is out of date.
+    default: "true"
+  base:
+    description: A fetched revision to compare with. The changes go to the job summary, and a breaking one fails.
+    default: ""
+  packages:
+    description: More to install beside atomc, such as plugins, separated by spaces.
+    default: ""
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v5
+      with:
+        python-version: "3.12"
+        update-environment: false
+    - name: Install atomc
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+        PACKAGES: ${{ inputs.packages }}
+      run: |
+        "$PYTHON" -m venv "$RUNNER_TEMP/atomc"
+        read -ra packages <<< "$PACKAGES"
+        "$RUNNER_TEMP/atomc/bin/pip" install --quiet "$GITHUB_ACTION_PATH" "${packages[@]}"
+    - name: Check the atoms
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        ATOMC_STRICT: ${{ inputs.strict }}
+        FMT: ${{ inputs.fmt }}
+        COMPILED: ${{ inputs.compiled }}
+        BASE: ${{ inputs.base }}
+      run: |
+        atomc="$RUNNER_TEMP/atomc/bin/atomc"
+        status=0
+        "$atomc" check --format github || status=1
+        if [ "$FMT" = true ]; then "$atomc" fmt --diff || status=1; fi
+        if [ "$COMPILED" = true ]; then "$atomc" compile --check || status=1; fi
+        if [ -n "$BASE" ]; then
+          "$atomc" diff --format markdown --fail-on breaking -- "$BASE" | tee -a "$GITHUB_STEP_SUMMARY" || status=1
+        fi
+        exit $status

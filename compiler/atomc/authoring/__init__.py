@@ -1,0 +1,1 @@
+"""The author's tools: formatting, comparing revisions, explaining codes, and starting things."""

@@ -1,0 +1,80 @@
+"""Diagnostics for machines that review code: GitHub's workflow commands, and SARIF 2.1.0."""
+
+import os
+from collections.abc import Sequence
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from atomc.authoring.explanations import explanations
+from atomc.diagnostics import Diagnostic, Place
+
+_IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
+
+
+def github_command(found: Diagnostic) -> str:
+    properties: dict[str, object] = {"title": found.code}
+    if found.file:
+        properties |= {"file": _in_workspace(found.file), "line": found.line, "col": found.column}
+        properties["endColumn"] = max(found.column, found.end_column - 1)
+    listed = ",".join(f"{key}={str(value).translate(_IN_PROPERTY)}" for key, value in properties.items())
+    related = [f"{other.place.file}:{other.place.line}: {other.message}" for other in found.related]
+    message = "\n".join([_with_hint(found), *related]).translate(_IN_MESSAGE)
+    return f"::{'notice' if found.severity == 'info' else found.severity} {listed}::{message}"
+
+
+def sarif_log(diagnostics: Sequence[Diagnostic]) -> dict[str, Any]:
+    codes = sorted({found.code for found in diagnostics})
+    driver = {"name": "atomc", "version": metadata.version("atomc"), "rules": [*map(_rule, codes)]}
+    results = [_result(found, codes.index(found.code)) for found in diagnostics]
+    return {
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}],
+    }
+
+
+def _rule(code: str) -> dict[str, Any]:
+    if code not in explanations():
+        return {"id": code}
+    title, reason = explanations()[code][:2]
+    return {
+        "id": code,
+        "shortDescription": {"text": title},
+        "fullDescription": {"text": reason},
+        "help": {"text": reason},
+    }
+
+
+def _result(found: Diagnostic, rule_index: int) -> dict[str, Any]:
+    result = {
+        "ruleId": found.code,
+        "ruleIndex": rule_index,
+        "level": "note" if found.severity == "info" else found.severity,
+        "message": {"text": _with_hint(found)},
+        "locations": [_location(found.place)] if found.file else [],
+        "relatedLocations": [
+            {"id": at, **_location(other.place), "message": {"text": other.message}}
+            for at, other in enumerate(found.related)
+        ],
+    }
+    return {key: value for key, value in result.items() if value != []}
+
+
+def _location(place: Place) -> dict[str, Any]:
+    file = _in_workspace(place.file)
+    uri = Path(file).as_uri() if os.path.isabs(file) else quote(os.fsencode(file))
+    region = {"startLine": place.line, "startColumn": place.column, "endColumn": place.end_column}
+    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
+
+
+def _with_hint(found: Diagnostic) -> str:
+    return found.message + (f"\nhint: {found.hint}" if found.hint else "")
+
+
+def _in_workspace(file: str) -> str:
+    """GitHub finds a file by its path from the repository's top, wherever the command ran."""
+    workspace, path = os.environ.get("GITHUB_WORKSPACE"), Path(os.path.abspath(file))
+    return path.relative_to(workspace).as_posix() if workspace and path.is_relative_to(workspace) else file

@@ -1,0 +1,63 @@
+"""Formatting a source, with a proof that it still means the same."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from atomc import atomic
+from atomc.atom import atoms_of
+from atomc.diagnostics import AtomcError, ParseError, Place, diagnose
+from atomc.encoding import as_source, decode
+from atomc.lock import unwritable
+from atomc.model import Document, List, Scalar, Value
+from atomc.syntax.formatter import format_document, indents
+from atomc.syntax.parser import parse
+
+
+def formatted(data: bytes, name: str) -> bytes:
+    """A source in the canonical layout, as UTF-8. It keeps CRLF line ends, which git may have put there."""
+    document = parse(decode(data, name))
+    text = format_document(document)
+    if text != document.source.text and not _means_the_same(document, text):
+        message = "formatting would change what this file means, so it was left alone"
+        raise AtomcError(
+            diagnose(
+                "unformattable", message, Place(name), hint="put its unquoted text in quotes, and commas between items"
+            )
+        )
+    first_line = data.replace(b"\0", b"").partition(b"\n")
+    is_crlf = first_line[1] and first_line[0].endswith(b"\r")
+    return (text.replace("\n", "\r\n") if is_crlf else text).encode()
+
+
+def save(path: Path, data: bytes) -> None:
+    """Replace a source, keeping its permissions and any link to it."""
+    try:
+        real = os.path.realpath(path)
+        atomic.replace(real, data, mode=os.stat(real).st_mode & 0o7777)
+    except OSError as error:
+        raise unwritable(path, error) from error
+
+
+def _means_the_same(document: Document, text: str) -> bool:
+    try:
+        return _meaning(parse(as_source(text, document.source.name))) == _meaning(document)
+    except ParseError:
+        return False
+
+
+def _meaning(document: Document) -> object:
+    atoms = [
+        (atom.kind, atom.node.name, [it.text for it in atom.node.decorators], atom.attribution, _value(atom.node.body))
+        for atom in atoms_of(document)
+    ]
+    return atoms, [comment.text.rstrip() for comment in document.comments]
+
+
+def _value(value: Value) -> Any:
+    if isinstance(value, Scalar):
+        # In `[a /* or */ b]`, `a` is an expression only until it has a line of its own. That changes nothing.
+        return "EXPRESSION" if value.type in ("WORD", "REFERENCE") else value.type, value.text, value.content
+    if isinstance(value, List):
+        return [*map(_value, value.items)], indents(value.items)
+    return [(field.key, _value(field.value)) for field in value.fields]

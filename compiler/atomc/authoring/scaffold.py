@@ -1,0 +1,119 @@
+"""Starting a repository or an atom. Nothing here overwrites a file."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from atomc import atomic, config, links
+from atomc.authoring.fmt import formatted
+from atomc.build import paths
+from atomc.build.sources import SUFFIX, declared_ids, scan
+from atomc.checks.identity import folded, id_fault
+from atomc.config import Config, shown
+from atomc.diagnostics import AtomcError, ConfigError, Place, diagnose
+from atomc.kinds.kind import Kind
+from atomc.lock import unwritable
+from atomc.rendering import render
+from atomc.syntax.literals import spell, spell_key
+from atomc.text.prose import slug
+
+_BLANKS = {"number": "0", "boolean": "false", "list": "[]", "object": "{}"}
+_SAMPLES = {"list": '["TODO"]', "object": '{ todo: "TODO" }'}
+_LAYOUT_TYPES = {"list": "list", "steps": "list", "members": "object"}
+
+
+def start_repository(folder: Path, scope: str | None, package: str | None) -> Iterator[tuple[Path, bool]]:
+    """Each file of a new repository, and whether it was created. Sample atoms go only where there are none."""
+    scope = checked_scope(scope or slug(folder.resolve().name) or "team")
+    settings = config.load(folder) if (folder / config.FILE_NAME).is_file() else Config(folder)
+    src = paths.default_source(settings)
+    files = {
+        folder / config.FILE_NAME: "atomc.toml",
+        folder / ".gitattributes": "gitattributes",
+        folder / ".github/workflows/atomc.yml": "workflow.yml",
+    }
+    if not (src.is_dir() and scan(src).stamps):
+        files |= {src / name: name for name in ("rule-explain-why.prime", "check-commit-body.prime")}
+    for path, template in files.items():
+        yield path, _create(path, render(f"init/{template}.j2", scope=scope, package=package).encode())
+
+
+def checked_scope(scope: str) -> str:
+    scope = "@" + scope.removeprefix("@")
+    if fault := id_fault(f"{scope}/name"):
+        raise ConfigError(diagnose("config", f"the scope `{scope}` cannot be used: an id with it {fault}"))
+    return scope
+
+
+def start_atom(settings: Config, kind: Kind, name: str, scope: str | None) -> Path:
+    """`name` is a whole id, or words to make one of. The scope is by default the corpus's commonest."""
+    src = paths.default_source(settings)
+    taken = dict(_ids(src))
+    atom_id = name
+    if not name.startswith("@"):
+        commonest = Counter(other.partition("/")[0] for other in taken).most_common(1)
+        scope = checked_scope(scope or (commonest[0][0] if commonest else slug(settings.root.name) or "team"))
+        if not (words := slug(name).removeprefix(f"{slug(kind.name)}-")):
+            raise ConfigError(diagnose("config", f"the name `{name}` has no letter or digit"))
+        atom_id = f"{scope}/{slug(kind.name)}-{words}"
+    if fault := id_fault(atom_id):
+        raise ConfigError(diagnose("config", f"the id `{atom_id}` {fault}"))
+    if other := next((path for known, path in taken.items() if folded(known) == folded(atom_id)), None):
+        raise AtomcError(diagnose("duplicate-id", f"the id `{atom_id}` is already taken", Place(shown(other))))
+    scope, _, tail = atom_id.partition("/")
+    path = (src / scope if (src / scope).is_dir() else src) / f"{tail}{SUFFIX}"
+    if not _create(path, formatted(_skeleton(kind, atom_id).encode(), shown(path))):
+        raise AtomcError(diagnose("unwritable", f"{shown(path)} exists already"))
+    return path
+
+
+def _ids(src: Path) -> Iterator[tuple[str, Path]]:
+    from atomc.encoding import read_bytes
+
+    for name in scan(src).stamps if src.is_dir() else ():
+        yield from ((atom_id, src / name) for atom_id in declared_ids(read_bytes(src / name, shown(src / name))))
+
+
+def _skeleton(kind: Kind, atom_id: str) -> str:
+    words = atom_id.partition("/")[2].removeprefix(f"{kind.name}-")
+    header = re.sub(r"^(?![A-Za-z])", "Atom", "".join(word.title() for word in re.findall("[A-Za-z0-9]+", words)))
+    claim = (kind.claim or ["description"])[0]
+    seen = {claim, "id", "version", "tags", "related"}
+
+    def lines(keys: Sequence[str]) -> list[str]:
+        wanted = [key for key in dict.fromkeys(keys) if key not in seen and "*" not in key]
+        seen.update(wanted)
+        return [_blank_field(kind, key) for key in wanted]
+
+    opening = _blank_field(kind, claim) if kind.fields.get(claim, "text") != "text" else f'{spell_key(claim)}: "TODO"'
+    groups = {"In core": lines(kind.core), "Only in full": lines([*kind.required, *kind.full, *kind.fields])}
+    return render("init/skeleton.prime.j2", kind=kind.name, header=header, id=atom_id, claim=opening, groups=groups)
+
+
+def _blank_field(kind: Kind, key: str) -> str:
+    """An optional field is left empty, which projections skip; or is a comment, if its type has no empty value."""
+    expected = kind.fields.get(key) or ("list" if key in links.VERBS else _LAYOUT_TYPES.get(kind.layout.get(key, "")))
+    remark = ""
+    if expected is not None and not isinstance(expected, str):
+        value, remark = spell(expected[0]), " // one of: " + ", ".join(" ".join(it.split()) for it in expected)
+    elif expected == "ref":
+        value = '"@scope/name"'
+    elif key in kind.required:
+        value = _SAMPLES.get(expected or "") or _BLANKS.get(expected or "", '"TODO"')
+    else:
+        value = _BLANKS.get(expected or "", '""')
+    is_active = key in kind.required or value in ('""', "[]", "{}")
+    return f"{'' if is_active else '// '}{spell_key(key)}: {value}{remark}"
+
+
+def _create(path: Path, data: bytes) -> bool:
+    if os.path.lexists(path):
+        return False
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        atomic.create(os.fspath(path), data)
+    except OSError as error:
+        raise unwritable(path, error) from error
+    return True

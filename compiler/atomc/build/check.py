@@ -1,0 +1,107 @@
+"""`atomc check`: a build in memory, with the checks that a build leaves out."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from atomc.build import paths
+from atomc.build.corpus import Corpus
+from atomc.build.pipeline import rare_collections
+from atomc.build.report import Report, judge, passes, tokens_by_level
+from atomc.build.sources import Sources, gather
+from atomc.checks.closure import check_closures
+from atomc.checks.duplicates import check_duplicates
+from atomc.checks.usage import check_links, check_mentions
+from atomc.codes import FATAL, SEVERITIES
+from atomc.config import Config
+from atomc.diagnostics import Diagnostic, Silence, diagnose
+from atomc.emit.index import index_xml
+from atomc.kinds.registry import BUILT_IN
+from atomc.progress import Progress, unwatched
+from atomc.spelling import did_you_mean, nearest
+
+
+def check(config: Config, named: Sequence[Path], progress: Progress = unwatched) -> Report:
+    """Check these files and folders, each among the rest of its corpus. With none, check the project."""
+    diagnostics: list[Diagnostic] = []
+    entries = []
+    for folder, parts in paths.corpora(config, named).items():
+        sources = gather(folder, [part for part in parts if not part.is_dir()])
+        with inspected(config, sources, progress) as corpus:
+            found, idle = corpus.silenced([*corpus.diagnostics(), *_lint(corpus)])
+            found += _idle_comments(corpus, idle)
+            wanted = _selected(sources, parts)
+            diagnostics += judge(filter(lambda it: _concerns(it, wanted), found), config, sources.folder).diagnostics
+            diagnostics += judge(_over_budget(corpus), config, Path()).diagnostics
+            entries += [entry for entry in corpus.entries() if wanted is None or entry.place.file in wanted]
+    ok = passes(diagnostics, strict=config.strict)
+    return Report(ok, tuple(diagnostics), len(entries), tokens=tokens_by_level(entries))
+
+
+@contextlib.contextmanager
+def inspected(config: Config, sources: Sources, progress: Progress) -> Iterator[Corpus]:
+    with rare_collections(), Corpus(config, sources, list(sources.stamps), progress, inspect=True) as corpus:
+        corpus.compile()
+        yield corpus
+
+
+def _selected(sources: Sources, parts: Sequence[Path]) -> set[str] | None:
+    """The names of the sources that were asked about, or None for all."""
+    names = {paths.name_in(sources.folder, part) for part in parts}
+    if "." in names:
+        return None
+    prefixes = tuple(f"{name}/" for name in names)
+    return names | {name for name in sources.stamps if name.startswith(prefixes)}
+
+
+def _concerns(found: Diagnostic, wanted: set[str] | None) -> bool:
+    if wanted is None or found.file in wanted:
+        return True
+    # A clash is as much the fault of its other side.
+    return found.code != "deprecated-reference" and any(other.place.file in wanted for other in found.related)
+
+
+def _lint(corpus: Corpus) -> Iterator[Diagnostic]:
+    graph, facts = corpus.graph, corpus.facts()
+    unparsed = {atom_id for unit in corpus.units.values() for atom_id in unit.unparsed}
+    built_in = {name for name, (_, origin) in corpus.registry.kinds.items() if origin == BUILT_IN}
+    yield from check_mentions(graph, ((entry, known.mentions) for entry, known in facts), unparsed)
+    yield from check_links(graph, built_in)
+    yield from check_closures(graph)
+    # A successor often starts as a copy.
+    yield from check_duplicates((entry, known.shingles) for entry, known in facts if entry.deprecated_at is None)
+
+
+def _idle_comments(corpus: Corpus, idle: list[Silence]) -> Iterator[Diagnostic]:
+    codes = {*SEVERITIES, *corpus.registry.checks}
+    # While a file cannot be read, links to its atoms are not judged, so their comments only seem idle.
+    is_whole = not any(unit.unparsed for unit in corpus.units.values())
+    for code, _, _, place in idle:
+        if not code:
+            message, hint = "atomc cannot read this comment", "write `// atomc: ignore CODE`"
+        elif code not in codes:
+            message, hint = f"unknown code `{code}`", did_you_mean(nearest(code, codes)) or "`atomc explain` lists them"
+        elif code in FATAL:
+            message, hint = f"`{code}` cannot be silenced", "nothing sound can be written after it"
+        elif is_whole:
+            message, hint = f"there is no `{code}` to silence here", "remove the comment"
+        else:
+            continue
+        yield diagnose("idle-comment", message, place, hint=hint)
+
+
+def _over_budget(corpus: Corpus) -> Iterator[Diagnostic]:
+    config = corpus.job.config
+    if config.budget_corpus is not None:
+        active = [entry for entry in corpus.graph.entries.values() if entry.deprecated_at is None]
+        if (total := sum(entry.tokens[2] for entry in active)) > config.budget_corpus:
+            largest = sorted(active, key=lambda entry: -entry.tokens[2])[:3]
+            hint = "the largest are " + ", ".join(f"`{entry.id}` ({entry.tokens[2]:,})" for entry in largest)
+            message = f"the corpus has {total:,} tokens in full; its budget is {config.budget_corpus:,}"
+            yield diagnose("over-budget", message, config.place("budget.corpus"), hint=hint)
+    if config.budget_index is not None:
+        tokenizer = corpus.job.compiler().tokenizer
+        total = tokenizer.count(index_xml(corpus.graph, tokenizer.name, config.aims, config.ceilings))
+        if total > config.budget_index:
+            message = f"the index has {total:,} tokens; its budget is {config.budget_index:,}"
+            yield diagnose("over-budget", message, config.place("budget.index"), hint="shorten claims, or drop edges")

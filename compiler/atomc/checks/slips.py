@@ -1,0 +1,106 @@
+"""Slips of the hand that still parse: a misspelt key, and unquoted text that was meant otherwise."""
+
+import re
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+
+from atomc import links
+from atomc.atom import Atom
+from atomc.diagnostics import Diagnostic, quoted
+from atomc.kinds import builtin
+from atomc.kinds.kind import Kind
+from atomc.model import Field, List, Object, Scalar, Value, canonical, items_of
+from atomc.projections.layouts import USUAL
+from atomc.projections.parts import BOOKKEEPING, CLOSING, Outline
+from atomc.spelling import did_you_mean, nearest
+
+_COMMON = (*BOOKKEEPING, *CLOSING, *links.CONTRACT_KEYS, "description", "label")
+#: Keys that some kind uses, and so are words in their own right.
+_REAL = {*USUAL, *(key for kind in builtin.PLUGIN.kinds for key in (*kind.claim, *kind.core, *kind.full))}
+_INNER = {
+    **dict.fromkeys(links.CONTRACT_KEYS, (links.MUST_INCLUDE, links.MUST_AVOID, links.CONDITIONAL)),
+    "lifecycle": ("deprecated-at", links.SUPERSEDED_BY, "status"),
+}
+_SYNONYMS = {"depends": "requires", "needs": "requires", "relates": "related", "validated": "validates-with"}
+
+_STRING = r'"(?:[^"\\]|\\.)*+"'
+#: A pattern in an expression, what it suggests, and the cure. Lines of pseudo-code are spared the later ones.
+_ANYWHERE = (
+    (re.compile(rf'^{_STRING}(?:\w| [^\W\d][\w\'’-]*+(?![:(])| ?[.!?]$| ?"[^"])'), "goes on after its closing quote",
+     'write a quote inside text as `\\"`, and end the text with one'),
+    (re.compile(rf"^(?:{_STRING}|[\w@/.-]+) ?;$"), "ends in a semicolon", "remove it; a line's end ends a value"),
+    (re.compile(r"^'(?:[^']*$|[^|]*'$)"), "is in single quotes, which are kept as text", 'use `"…"`'),
+    (re.compile(rf"^(?:{_STRING}|[\w@/.-]+) # "), "holds a `#`, which starts no comment", "comments start with `//`"),
+)  # fmt: skip
+_IN_FIELD = (
+    (re.compile(r"^[:=] ?[^>=]"), "starts with a stray mark", "remove it"),
+    (re.compile(r"^- |^>[-+]?$"), "is written as in YAML", 'a list is `["a", "b"]`, and long text goes in `"""`'),
+    (re.compile(r"^@[\w/.-]+ @[\w/.-]+"), "holds several references", "put them in `[ ]`"),
+)
+
+
+def check_keys(atom: Atom, kind: Kind) -> Iterator[Diagnostic]:
+    own = [*map(canonical, (*kind.claim, *kind.core, *kind.full, *kind.required, *kind.fields, *kind.layout))]
+    known = frozenset((*own, *_COMMON, *atom.verbs))
+    prefixes = tuple(key[:-1] for key in own if key.endswith("*") and key != "*")
+    for key, fields in atom.by_key.items():
+        if key not in known and not key.startswith(prefixes):
+            meant = _verb_meant(key, fields[0].value, atom.verbs)
+            if meant:
+                message = f"`{fields[0].key}` is not a verb, so it makes no edge"
+                yield atom.diagnose("misspelt-key", message, fields[0], hint=did_you_mean(meant))
+            elif key not in _REAL and (meant := _key_meant(key, known)) and meant not in atom.by_key:
+                # `note` for `notes` is a matter of taste, unless the kind would give that field a better place.
+                matters = meant in (*kind.claim, *kind.core, "tags") or key.rstrip("s") != meant.rstrip("s")
+                yield from [_misspelt(atom, fields[0], meant)] if matters else []
+        elif key in _INNER and isinstance(fields[0].value, Object):
+            for field in fields[0].value.fields:
+                inner = canonical(field.key)
+                if inner not in _INNER[key] and (meant := _key_meant(inner, frozenset(_INNER[key]))):
+                    yield _misspelt(atom, field, meant)
+
+
+def _misspelt(atom: Atom, field: Field, meant: str) -> Diagnostic:
+    return atom.diagnose("misspelt-key", f"{quoted(field.key)} looks misspelt", field, hint=did_you_mean(meant))
+
+
+@lru_cache(maxsize=4096)
+def _key_meant(key: str, known: frozenset[str]) -> str | None:
+    """Among short words, one edit leads to many a real one, so there only another order or case counts."""
+    meant = nearest(key, known, 1 if len(key) < 9 else 2)
+    is_short = meant is not None and len(key) < 5 and len(meant) < 5 and meant != "tags"
+    return None if is_short and sorted(key.lower()) != sorted(meant or "") else meant
+
+
+def _verb_meant(key: str, value: Value, verbs: Collection[str]) -> str | None:
+    items = items_of(value)
+    if key in _REAL or not items or not all(isinstance(it, Scalar) and it.content[:1] == "@" for it in items):
+        return None
+    stem = key.lower().partition("-")[0]
+    return _SYNONYMS.get(stem) or nearest(key, verbs, len(key) // 4) or (stem if stem in verbs else None)
+
+
+def check_unquoted(atom: Atom, outline: Outline) -> Iterator[Diagnostic]:
+    for field in atom.node.body.fields:
+        key = canonical(field.key)
+        is_code = outline.layouts.get(key) in ("expression", "code", "value")
+        for scalar, in_field in _expressions(field.value, in_field=True):
+            rules = () if is_code else _ANYWHERE + _IN_FIELD if in_field else _ANYWHERE
+            slip = next((rule[1:] for rule in rules if rule[0].search(scalar.text)), None)
+            if not slip and key in ("tags", "domain") and re.fullmatch(r"[\w-]+( [\w-]+)+", scalar.text):
+                slip = "counts as one name", "separate names with commas, in `[ ]`; or put this one in quotes"
+            if not slip and scalar is field.value and key in outline.claims and not is_code:
+                slip = "is not in quotes, so a comma or `//` would end it", "put it in quotes"
+            if slip:
+                yield atom.diagnose("unquoted-text", f"{quoted(scalar.text, 40)} {slip[0]}", scalar, hint=slip[1])
+
+
+def _expressions(value: Value, *, in_field: bool) -> Iterator[tuple[Scalar, bool]]:
+    if isinstance(value, List):
+        for item in value.items:
+            yield from _expressions(item, in_field=False)
+    elif isinstance(value, Object):
+        for field in value.fields:
+            yield from _expressions(field.value, in_field=True)
+    elif value.type == "EXPRESSION":
+        yield value, in_field

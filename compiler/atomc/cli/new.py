@@ -1,0 +1,22 @@
+"""`atomc new`."""
+
+import click
+
+from atomc import config
+from atomc.cli.kinds import complete_kind
+
+
+@click.command("new")
+@click.argument("kind", shell_complete=complete_kind)
+@click.argument("name")
+@click.option("--scope", metavar="NAME", help="The id's scope.  [default: the corpus's commonest]")
+def command(kind: str, name: str, scope: str | None) -> None:
+    """Write the skeleton of an atom, and print its path.
+
+    NAME is a few words, such as retry-calls, or a whole id.
+    """
+    from atomc.authoring.scaffold import start_atom
+    from atomc.kinds.registry import Registry
+
+    settings = config.load()
+    click.echo(config.shown(start_atom(settings, Registry(settings).named(kind).kind, name, scope)))
