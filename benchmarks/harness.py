@@ -59,6 +59,20 @@ def _id(n: int) -> str:
     return f"@team-{n // 20}/rule-number-{n}"
 
 
+def write_mailbox(path: Path, count: int, repeat_after: int | None = None) -> None:
+    """Messages of about 2 kB, each with a quoted reply and a signature. Their bodies repeat after `repeat_after`."""
+    prose, bodies = Prose(), []
+    with path.open("w") as file:
+        for n in range(count):
+            if n < (repeat_after or count):
+                bodies.append("\n\n".join(prose.sentences(prose.rng.randint(2, 7)) for _ in range(4)))
+            body = bodies[n % len(bodies)]
+            file.write(
+                f"From a@example.org Mon Jan  5 10:00:00 2026\nFrom: a@example.org\nMessage-ID: <{n}@example.org>\n"
+                f"Subject: {body[:30]}\n\n{body}\n\nOn Sunday, b@example.org wrote:\n> {body[:200]!r}\n\n-- \nA\n\n"
+            )
+
+
 class Cost(NamedTuple):
     seconds: float
     #: The peak of the process and its children together, with shared pages counted once.

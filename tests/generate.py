@@ -79,3 +79,51 @@ def mutated(rng, text):
         end = at + rng.choice([0, 0, 1, 3, 20])
         text = text[:at] + rng.choice([rng.choice(MARKS), rng.choice(MARKS), "", text[at:end] * 2]) + text[end:]
     return text
+
+
+ODD = (
+    "🇩🇪🇫🇷🇯🇵" * 9,
+    "e\u0301" * 40,
+    "qz" * 700,
+    "a\u00a0b",
+    "x" + " " * 3000 + "y",
+    "五時にお茶を飲む。" * 30,
+    "नमस्ते",
+    "\f",
+)
+
+
+def random_document(rng):
+    """Markdown with every kind of block, and text that is hard to cut."""
+
+    def lines(make, most):
+        return "\n".join(make() for _ in range(rng.randint(1, most)))
+
+    def block():
+        return rng.choice(
+            [
+                *[lambda: prose(rng)] * 4,
+                lambda: lines(lambda: sentence(rng, 12), 20),
+                lambda: "#" * rng.randint(1, 4) + " " + sentence(rng, rng.choice([4, 4, 90])),
+                lambda: "````make\n" + lines(lambda: rng.choice(["\t", ""]) + rng.choice(CODE), 30) + "\n````",
+                lambda: "| pot | size |\n|---|---|\n" + lines(lambda: f"| {sentence(rng, 5)} | 4 |", 25),
+                lambda: lines(lambda: rng.choice(["- ", "- ", "  - "]) + sentence(rng), 12).lstrip(),
+                lambda: rng.choice(ODD),
+            ]
+        )()
+
+    text = "\n\n".join(block() for _ in range(rng.randint(1, 14)))
+    return text.replace("\n", rng.choice(["\n", "\n", "\r\n", "\r"]))
+
+
+WORD_TOKENIZER = {
+    "version": "1.0",
+    "truncation": {"direction": "Right", "max_length": 4, "strategy": "LongestFirst", "stride": 0},
+    "padding": {"strategy": {"Fixed": 128}, "direction": "Right", "pad_id": 0, "pad_type_id": 0, "pad_token": "?"},
+    "added_tokens": [],
+    "normalizer": None,
+    "pre_tokenizer": {"type": "WhitespaceSplit"},
+    "post_processor": None,
+    "decoder": None,
+    "model": {"type": "WordLevel", "vocab": {"?": 0}, "unk_token": "?"},
+}

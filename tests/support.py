@@ -42,6 +42,20 @@ def tree(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() if path.is_file() else None for path in found}
 
 
+def pdf(pages, password=None):
+    """The bytes of a PDF with these texts, one to a page."""
+    from fpdf import FPDF
+
+    document = FPDF()
+    if password:
+        document.set_encryption(password, password)
+    document.set_font("helvetica", size=12)
+    for text in pages:
+        document.add_page()
+        document.multi_cell(0, 6, text)
+    return bytes(document.output())
+
+
 def until(condition, seconds=120):
     """Wait for something that another process does."""
     deadline = time.monotonic() + seconds
@@ -111,6 +125,9 @@ class Project:
 
     def json(self, *args, **options):
         return json.loads(self.run(*args, "--format", "json", **options).stdout)
+
+    def chunks(self, *args, **options):
+        return [json.loads(line) for line in self.run("chunk", *args, **options).stdout.splitlines()]
 
     def clean_build(self):
         """The tree that the sources give without a cache or an earlier output."""

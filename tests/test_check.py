@@ -13,7 +13,7 @@ import atomc
 from atomc.authoring.explanations import explanations
 from atomc.codes import SEVERITIES
 from generate import sentence
-from support import ROOT, atom, tree
+from support import ROOT, atom, pdf, tree
 
 CLAIM = 'claim: "Oil the hinges."'
 
@@ -28,6 +28,8 @@ def lay_out(project, files):
         if how.startswith("a link"):
             project.write(name, "").unlink()
             (project.root / name).symlink_to(text.strip())
+        elif how.startswith("a page"):
+            project.write(name, pdf(text.splitlines()))
         elif how.startswith("made by"):
             project.run(*text.split()[1:])
         else:
@@ -54,8 +56,8 @@ def test_the_wrong_example_gets_its_code_alone(project, snapshot, code):
 @pytest.mark.parametrize("code", [code for code, it in explanations().items() if it.right])
 def test_the_right_example_is_clean(project, code):
     lay_out(project, explanations()[code].right)
-    project.run(*explanations()[code].command.split())
-    assert codes(project) == []
+    assert "[" not in project.run(*explanations()[code].command.split()).stderr
+    assert not (project.root / "atoms").exists() or codes(project) == []
 
 
 def test_real_corpora_are_quiet(project, corpora):

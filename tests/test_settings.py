@@ -10,7 +10,7 @@ from tiktoken_ext import openai_public
 
 import atomc
 from atomc.tokens import o200k, openai
-from generate import WORDS
+from generate import WORD_TOKENIZER, WORDS
 from support import atom, count
 
 
@@ -95,19 +95,6 @@ def test_another_tiktoken_encoding_is_announced_once(project, monkeypatch, caplo
     assert project.meta("a")["tokens"]["full"] == len(project.chunk("a", "full"))
     openai.Tiktoken("p50k_edit")
     assert caplog.text.count("Fetching the vocabulary of p50k_edit") == 1
-
-
-WORD_TOKENIZER = {
-    "version": "1.0",
-    "truncation": {"direction": "Right", "max_length": 4, "strategy": "LongestFirst", "stride": 0},
-    "padding": {"strategy": {"Fixed": 128}, "direction": "Right", "pad_id": 0, "pad_type_id": 0, "pad_token": "?"},
-    "added_tokens": [],
-    "normalizer": None,
-    "pre_tokenizer": {"type": "WhitespaceSplit"},
-    "post_processor": None,
-    "decoder": None,
-    "model": {"type": "WordLevel", "vocab": {"?": 0}, "unk_token": "?"},
-}
 
 
 def test_a_models_tokenizer_counts_without_padding_or_truncation(project):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from atomc.api import check as check
+    from atomc.api import chunk as chunk
     from atomc.api import compile as compile
     from atomc.api import parse as parse
     from atomc.atom import Atom as Atom
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from atomc.diagnostics import ConfigError as ConfigError
     from atomc.diagnostics import Diagnostic as Diagnostic
     from atomc.diagnostics import ParseError as ParseError
+    from atomc.documents.document import Chunk as Chunk
     from atomc.kinds.kind import Check as Check
     from atomc.kinds.kind import Finding as Finding
     from atomc.kinds.kind import Kind as Kind
@@ -27,6 +29,7 @@ _HOMES = {
     "Atom": "atom",
     "AtomcError": "diagnostics",
     "Check": "kinds.kind",
+    "Chunk": "documents.document",
     "ConfigError": "diagnostics",
     "Diagnostic": "diagnostics",
     "Finding": "kinds.kind",
@@ -37,6 +40,7 @@ _HOMES = {
     "Report": "build.report",
     "SplitContext": "kinds.kind",
     "check": "api",
+    "chunk": "api",
     "compile": "api",
     "parse": "api",
 }

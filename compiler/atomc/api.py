@@ -1,11 +1,13 @@
 """The functions that `atomc` exports. Each imports what it needs when it is called."""
 
 import os
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from atomc.atom import Atom
     from atomc.build.report import Report
+    from atomc.documents.document import Chunk, Format
 
 StrPath = str | os.PathLike[str]
 
@@ -61,3 +63,51 @@ def check(
     from atomc.build.check import check
 
     return check(config.load(project, tokenizer=tokenizer, strict=strict, jobs=jobs), [*map(Path, paths)])
+
+
+def chunk(
+    document: str | bytes | os.PathLike[str],
+    *,
+    target: int | None = None,
+    max_tokens: int | None = None,
+    overlap: int | None = None,
+    min_tokens: int | None = None,
+    adaptive: bool = False,
+    max_chunks: int | None = None,
+    clean: bool | None = None,
+    skip: Sequence[str] = (),
+    read_as: "Format | None" = None,
+    tokenizer: str = "o200k_base",
+) -> "list[Chunk]":
+    """Split a document, as `atomc chunk` does, but without regard to `atomc.toml` or the environment.
+
+    A `str` is the text itself, by default Markdown; `bytes` are a file's content; a `Path` names a file.
+    Blank text gives no chunks. Raises `ConfigError` for bad sizes, and `AtomcError` for what cannot be read.
+    """
+    import io
+    from pathlib import Path
+
+    from atomc.config import Config
+    from atomc.diagnostics import AtomcError
+    from atomc.documents import finding
+    from atomc.documents.chunking import Chunking
+    from atomc.documents.document import Document
+
+    sizes = {"target": target, "max_tokens": max_tokens, "overlap": overlap, "min_tokens": min_tokens}
+    flags = {"adaptive": adaptive, "max_chunks": max_chunks, "clean": clean, "skip": skip}
+    chunking = Chunking.of(Config(Path(), tokenizer=tokenizer), **sizes, **flags)
+    if isinstance(document, str):
+        if read_as in (None, "markdown", "text") and not clean:
+            return chunking.chunks(Document("<text>", document, read_as != "text"))
+        document, read_as = document.encode(errors="replace"), read_as or "markdown"
+    items = (
+        finding.read_stream(io.BytesIO(document), "<text>", read_as)
+        if isinstance(document, bytes)
+        else finding.read(Path(document), read_as)
+    )
+    chunks: list[Chunk] = []
+    for outcome in map(chunking.outcome, items):
+        if errors := [it for it in outcome.diagnostics if it.severity == "error" and it.code != "no-text"]:
+            raise AtomcError(*errors)
+        chunks += outcome.chunks
+    return chunks

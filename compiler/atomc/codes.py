@@ -8,7 +8,7 @@ Severity = Literal["error", "warning", "info"]
 FATAL = frozenset(
     {"syntax", "encoding", "too-large", "unreadable", "missing-id", "unsafe-id", "duplicate-id"}
     | {"unwritable-character", "broken-template", "broken-plugin", "config", "unwritable", "worker-lost"}
-    | {"stale-output", "unformattable"}
+    | {"stale-output", "unformattable", "no-text", "maximum-too-small"}
 )
 
 SEVERITIES: dict[str, Severity] = {
@@ -22,6 +22,8 @@ SEVERITIES: dict[str, Severity] = {
     "unknown-reference": "warning",
     "unknown-kind": "warning",
     "repeated-key": "warning",
+    "textless-pages": "warning",
+    "guessed-encoding": "info",
     # Only `check` looks for the rest.
     "conflicting-requirements": "error",
     "over-budget": "error",

@@ -14,6 +14,7 @@ from atomc.spelling import did_you_mean, nearest
 FILE_NAME = "atomc.toml"
 FORMAT = 1
 DEFAULT_TOKENIZER = "o200k_base"
+CLEANING_STEPS = ("line-ends", "base64", "quotes", "signatures", "html", "tracking", "ligatures", "whitespace")
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,14 @@ class Config:
     full_aim: int = 380
     budget_corpus: int | None = None
     budget_index: int | None = None
+    chunk_target: int | None = None
+    chunk_max_tokens: int | None = None
+    chunk_overlap: int | None = None
+    chunk_min_tokens: int | None = None
+    chunk_adaptive: bool = False
+    chunk_max_chunks: int | None = None
+    chunk_clean: bool | None = None
+    chunk_skip: tuple[str, ...] = ()
     severity: Mapping[str, str] = field(default_factory=dict)
 
     @property
@@ -71,7 +80,9 @@ def _whole(least: int) -> _Type:
 
 def _names(description: str, pattern: str) -> _Type:
     def accepts(value: Any) -> bool:
-        return isinstance(value, list) and all(isinstance(name, str) and re.fullmatch(pattern, name) for name in value)
+        return isinstance(value, list | tuple) and all(
+            isinstance(it, str) and re.fullmatch(pattern, it) for it in value
+        )
 
     return _Type(description, accepts)
 
@@ -98,7 +109,21 @@ SETTINGS = {
     "full.aim": _whole(1),
     "budget.corpus": _whole(1),
     "budget.index": _whole(1),
+    "chunk.target": _whole(1),
+    "chunk.max-tokens": _whole(1),
+    "chunk.overlap": _whole(0),
+    "chunk.min-tokens": _whole(0),
+    "chunk.adaptive": _SWITCH,
+    "chunk.max-chunks": _whole(1),
+    "chunk.clean": _SWITCH,
+    "chunk.skip": _names(f"a list of cleaning steps: {', '.join(CLEANING_STEPS)}", "|".join(CLEANING_STEPS)),
     **{f"severity.{code}": _SEVERITY for code in SEVERITIES},
+}
+#: The variables by which other chunkers are set. They yield to atomc's own.
+_FOREIGN = {
+    "chunk.max-tokens": "MARKDOWN_MAX_CHUNK_TOKENS",
+    "chunk.min-tokens": "MARKDOWN_MIN_CHUNK_TOKENS",
+    "chunk.overlap": "MARKDOWN_OVERLAP_TOKENS",
 }
 _TABLES = {key.partition(".")[0] for key in SETTINGS if "." in key}
 
@@ -164,6 +189,11 @@ def _anchored(values: dict[str, Any], folder: Path) -> dict[str, Any]:
     return values
 
 
+def checked(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments that were given, under the names of `Config`'s fields. Raises `ConfigError` at a wrong one."""
+    return {_attribute(key): value for key, value in _from_arguments(arguments)}
+
+
 def _from_arguments(arguments: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     for key, setting in SETTINGS.items():
         if (value := arguments.get(_attribute(key))) is not None:
@@ -174,9 +204,10 @@ def _from_arguments(arguments: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 
 def _from_environment() -> Iterator[tuple[str, Any]]:
     for key, setting in SETTINGS.items():
-        if setting.from_text and (text := os.environ.get(variable(key))):
+        name = variable(key) if os.environ.get(variable(key)) else _FOREIGN.get(key, "")
+        if setting.from_text and name and (text := os.environ.get(name)):
             if not setting.accepts(value := setting.from_text(text)):
-                raise ConfigError(diagnose("config", f"{variable(key)} must be {setting.description}, not `{text}`"))
+                raise ConfigError(diagnose("config", f"{name} must be {setting.description}, not `{text}`"))
             yield key, value
 
 

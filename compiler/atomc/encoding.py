@@ -52,7 +52,7 @@ def read_source(path: str | os.PathLike[str], name: str) -> Source:
 
 def decode(data: bytes, name: str) -> Source:
     """Decode UTF-8, or UTF-16 and UTF-32 where the bytes make that plain. Nothing else is guessed."""
-    encoding = _encoding_of(data)
+    encoding = unicode_encoding(data)
     try:
         return as_source(data.decode(encoding), name)
     except UnicodeDecodeError as error:
@@ -79,7 +79,7 @@ def _tidy(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def _encoding_of(data: bytes) -> str:
+def unicode_encoding(data: bytes) -> str:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding

@@ -1,9 +1,12 @@
 """Options that several commands share, so that they are spelt and explained alike."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+
+from atomc.config import CLEANING_STEPS
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -19,3 +22,46 @@ jobs = click.option(
 def output_format(*choices: str) -> Callable[[F], F]:
     """`--format`, as the parameter `style`. The first choice is the default."""
     return click.option("--format", "style", type=click.Choice(choices), default=choices[0], show_default=True)
+
+
+def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+    def apply(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return apply
+
+
+def count(flag: str, least: int, help: str) -> Callable[[F], F]:
+    return click.option(flag, type=click.IntRange(least), metavar="N", help=help)
+
+
+documents = click.argument(
+    "paths",
+    metavar="PATH...",
+    nargs=-1,
+    required=True,
+    type=click.Path(allow_dash=True, readable=False, path_type=Path),
+)
+sizes = together(
+    count("--target", 1, "End a chunk once it has this many tokens.  [default: 512, or the maximum]"),
+    count("--max-tokens", 1, "Never exceed this, with context and overlap.  [default: 1.5 times the target]"),
+    count("--min-tokens", 0, "Merge smaller pieces.  [default: a tenth of the target]"),
+    click.option("--adaptive/--no-adaptive", default=None, help="Pick 300, 500 or 1,000 by the document's size."),
+)
+reading = together(
+    click.option("--clean/--no-clean", default=None, help="Clean all documents, or none.  [default: mail and HTML]"),
+    click.option("--skip", multiple=True, type=click.Choice(CLEANING_STEPS), help="Leave out a cleaning step."),
+    click.option(
+        "--read-as",
+        type=click.Choice(["markdown", "text", "html", "eml", "mbox", "pdf"]),
+        help="The documents' format.  [default: by name, or else by content]",
+    ),
+)
+chunking = together(
+    sizes,
+    count("--overlap", 0, "Repeat up to this many tokens of the last chunk.  [default: an eighth of the target]"),
+    count("--max-chunks", 1, "Keep only a document's first N chunks."),
+    reading,
+)

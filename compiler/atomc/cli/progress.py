@@ -16,8 +16,8 @@ _REDRAW_SECONDS = 0.1
 
 
 @contextlib.contextmanager
-def progress_bar() -> Iterator[Progress]:
-    if not sys.stderr.isatty():
+def progress_bar(*, unless: bool = False) -> Iterator[Progress]:
+    if unless or not sys.stderr.isatty():
         yield unwatched
         return
     bar: rich.progress.Progress | None = None

@@ -56,6 +56,10 @@ def _starts_sentence(text: str, mark: int, end: int) -> bool:
     following = text[space.end() : space.end() + 1]
     if not following or (following.islower() and text[mark] in ".!?"):
         return False
+    # No abbreviation ends in a space or in seven small letters, and many sentences do.
+    tail = text[max(0, mark - 7) : mark]
+    if tail[-1:] == " " or (len(tail) == 7 and tail.isalpha() and tail.islower()):
+        return True
     return text[mark] != "." or not _ABBREVIATION.search(text, max(0, mark - 8), mark)
 
 

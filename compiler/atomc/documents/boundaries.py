@@ -1,0 +1,102 @@
+"""Where a stretch of text may be cut, from the best places to the worst. All take text from `with_lf`."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+
+from atomc.text.prose import sentence_ends
+
+Span = tuple[int, int]
+#: Cuts `text[start:end]` into parts, without the white space between them.
+Splitter = Callable[[str, int, int], Iterator[Span]]
+
+_LINE_END = re.compile(r"\n")
+# In hard-wrapped prose most line ends mean nothing. One after a sentence may well end a paragraph.
+_CLOSED_LINE_END = re.compile(r"""\n(?:(?<=[.!?。！？…"”)\]]\n)|(?<=[.!?。！？…"”)\]] \n)|(?=[ \t]*\n))""")
+_GAP = re.compile(r"\s*\n|[^\S\xa0]*")
+_WORD_END = re.compile(r"(?<=\S)[^\S\xa0\u2007\u202f]")
+_LAST_WORD_END = re.compile(r"(?s:.*)\S(?=[^\S\xa0\u2007\u202f])")
+_LAST_SURE_START = re.compile(r"(?s:.*)[!-~\u4e00-\u9fff]{2}")
+_LEANING = re.compile(
+    r"[ \t]*(?:And|But|Or|So|Yet|Because|However|Also|Then|Thus|Therefore|Instead"
+    r"|Its?|This|That|These|Those|He|His|She|Her|They|Their|Such)\b"
+)
+
+
+def leans_back(text: str, at: int) -> bool:
+    """Whether an English paragraph opens with a word that needs the one before it."""
+    return _LEANING.match(text, at) is not None
+
+
+def after_gap(text: str, at: int, end: int) -> int:
+    """Where the next part starts: past blank lines and spaces, but before a line's indentation."""
+    gap = _GAP.match(text, at, end)
+    assert gap
+    return gap.end()
+
+
+def visible_from(text: str, at: int) -> int:
+    found = re.compile(r"\S").search(text, at)
+    return found.start() if found else len(text)
+
+
+def _parts(text: str, start: int, end: int, cuts: Iterable[int]) -> Iterator[Span]:
+    for cut in cuts:
+        if cut > start and (visible := len(text[start:cut].rstrip()) if text[cut - 1].isspace() else cut - start):
+            following = after_gap(text, cut, end)
+            if following < end and (text[following].isascii() or not _attaches(text[following])):
+                yield start, start + visible
+                start = following
+    if visible := len(text[start:end].rstrip()):
+        yield start, start + visible
+
+
+def _attaches(char: str) -> bool:
+    """Whether a character belongs to the one before it."""
+    return unicodedata.category(char)[0] == "M" or char in "\u200c\u200d" or "\U0001f3fb" <= char <= "\U0001f3ff"
+
+
+def closed_lines(text: str, start: int, end: int) -> Iterator[Span]:
+    return _parts(text, start, end, (found.start() for found in _CLOSED_LINE_END.finditer(text, start, end)))
+
+
+def sentences(text: str, start: int, end: int) -> Iterator[Span]:
+    return _parts(text, start, end, (start + cut for cut in sentence_ends(text[start:end])))
+
+
+def lines(text: str, start: int, end: int) -> Iterator[Span]:
+    return _parts(text, start, end, (found.start() for found in _LINE_END.finditer(text, start, end)))
+
+
+def words(text: str, start: int, end: int) -> Iterator[Span]:
+    return _parts(text, start, end, (found.start() for found in _WORD_END.finditer(text, start, end)))
+
+
+IN_PROSE: tuple[Splitter, ...] = (closed_lines, sentences, lines)
+IN_LINES: tuple[Splitter, ...] = (lines, sentences)
+
+
+def word_end(text: str, start: int, limit: int) -> int:
+    """The last end of a word up to `limit`, or `start` if there is none."""
+    while found := _LAST_WORD_END.match(text, start, limit + 1):
+        following = after_gap(text, found.end(), len(text))
+        if following == len(text) or not _attaches(text[following]):
+            return found.end()
+        limit = found.end() - 1
+    return start
+
+
+def grapheme_end(text: str, start: int, limit: int) -> int:
+    """The last end of a character, as a reader sees one, up to `limit`; or else the first after it."""
+    if limit > start and text[limit - 1 : limit + 1].isascii():
+        return limit
+    import regex
+
+    # Reading must start at a known boundary, since a flag is any two of a run of letters.
+    known = _LAST_SURE_START.match(text, start, limit)
+    end = start
+    for found in regex.compile(r"\X").finditer(text, known.end() - 1 if known else start):
+        if found.end() > limit:
+            return found.start() if found.start() > start else found.end()
+        end = found.end()
+    return end

@@ -1,0 +1,47 @@
+"""What the end of one chunk carries into the next."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+
+from atomc.documents import boundaries
+from atomc.documents.structure import Block
+
+#: In characters a token: how far back to look.
+_REACH = 12
+
+
+def overlap_start(
+    text: str, blocks: Sequence[Block], index: int, span: tuple[int, int], most: int, count: Callable[[int, int], int]
+) -> int | None:
+    """The earliest start inside `span` of whole sentences, or else words, that reach its end in `most` tokens.
+
+    `index` is the first block that ends after the span. A fence, table or list item is carried whole or not at all.
+    """
+    floor, end = max(span[0] + 1, span[1] - most * _REACH - 32), span[1]
+    starts: list[int] = []
+    fallback = (end, end)
+    for at in range(min(index, len(blocks) - 1), -1, -1):
+        block = blocks[at]
+        if block.end <= floor:
+            break
+        if block.start >= end:
+            continue
+        is_free = block.shape == "prose" and not block.in_list
+        first, last = max(block.start, floor), min(block.end, end)
+        if is_free or block.end > end:
+            splitter = boundaries.sentences if block.shape == "prose" else boundaries.lines
+            starts[:0] = [start for start, _ in splitter(text, first, last)][1:]
+            fallback = (first, last) if fallback[0] == end else fallback
+        if block.start >= floor and (not block.in_list or (block.item_end and text[block.start] not in " \t")):
+            starts.insert(0, block.start)
+        if block.opens:
+            break
+    found = _earliest(starts, end, most, count)
+    if found is None and not text[fallback[1] : end].strip():
+        found = _earliest([start for start, _ in boundaries.words(text, *fallback)][1:], end, most, count)
+    return found
+
+
+def _earliest(starts: list[int], end: int, most: int, count: Callable[[int, int], int]) -> int | None:
+    at = bisect_left(starts, True, key=lambda start: count(start, end) <= most)
+    return starts[at] if at < len(starts) else None

@@ -1,0 +1,44 @@
+"""Quoted replies and signatures in plain text. Only what is marked as one is taken for one."""
+
+import re
+
+_WROTE = r"(?:wrote|writes|schrieb[^\n:]{0,100}|a écrit|escribió|ha scritto|escreveu|schreef[^\n:]{0,100}|skrev|写道)"
+_ATTRIBUTION = re.compile(rf"(?m)^(?:(?:On|Am|Le|El|Il|Em|Op) [^\n]{{0,200}}\n)?[^\n]{{0,200}}{_WROTE} ?[:：]\s*\Z")
+_QUOTE_OR_FENCE = re.compile(r"(?ms)^(`{3,}|~{3,}).*?(?:^\1|\Z)|(?:^>[^\n]*(?:\n|\Z))++")
+_COMPARISON = re.compile(r">=? ?[-$€£]?\d[^\n]*\n?\Z|>>> [^\n]*[(=]")
+_EARLIER = re.compile(
+    r"(?mi)^-{3,} ?(?:Original Message|Ursprüngliche Nachricht|Message d'origine|Mensaje original) ?-{3,}[ \r]*$"
+    r"|^(?:_{10,}\s+)?(?:From|Von|De): [^\n]+\n(?:Sent|Gesendet|Envoyé|Enviado) ?: [^\n]+\n(?:To|An|À|Para) ?: "
+)
+_DELIMITER = re.compile(r"(?m)^--( ?)\r?$")
+_CONTACT = re.compile(r"\w@\w|https?://|www\.|\+\d|\d{3}[ .-]\d{4}")
+_DEVICE = re.compile(
+    r"(?m)^(?:Sent from my (?:iPhone|iPad|Android|Galaxy|Samsung|BlackBerry|phone|mobile)"
+    r"|Get Outlook for )[^\n.]{0,40}\.?\s*\Z"
+)
+_LONGEST_SIGNATURE = 15
+
+
+def without_replies(text: str, *, is_mail: bool) -> str:
+    """Outside mail, `>` is Markdown's quotation, so there it goes only under a line such as "Ann wrote:"."""
+    if earlier := _EARLIER.search(text):
+        text = text[: earlier.start()]
+    kept, at = [], 0
+    for quote in _QUOTE_OR_FENCE.finditer(text) if ">" in text else ():
+        if not quote[1]:
+            attribution = _ATTRIBUTION.search(text, max(at, quote.start() - 450), quote.start())
+            if attribution or (is_mail and not _COMPARISON.match(quote[0])):
+                kept.append(text[at : (attribution or quote).start()])
+                at = quote.end()
+    return "".join([*kept, text[at:]])
+
+
+def without_signature(text: str) -> str:
+    """The standard delimiter is `-- `. Without its space, it counts only above a way to get in touch."""
+    for mark in _DELIMITER.finditer(text, max(0, len(text) - 3000)):
+        rest = text[mark.end() :].strip()
+        if rest.count("\n") < _LONGEST_SIGNATURE and "```" not in rest and (mark[1] or _CONTACT.search(rest)):
+            text = text[: mark.start()]
+            break
+    device = _DEVICE.search(text, max(0, len(text) - 200))
+    return text[: device.start()] if device else text

@@ -1,0 +1,31 @@
+"""Chunking any amount of documents in bounded memory, on as many cores as pay."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+
+from atomc import executors
+from atomc.diagnostics import Diagnostic
+from atomc.documents import finding
+from atomc.documents.chunking import Chunking, Outcome, in_batches
+
+#: With fewer batches than this, the work is done before workers would have started.
+_WORTH_WORKERS = 8
+
+
+def outcomes(chunking: Chunking, paths: Sequence[Path], jobs: int | None, passed_over: list[Path]) -> Iterator[Outcome]:
+    """Each document's outcome, in the order of the files."""
+    chunking.count("")  # A tokenizer that cannot be had is reported once, and forked workers share it.
+    items = (
+        item
+        for found in finding.files_in(paths, passed_over)
+        for item in ([found] if isinstance(found, Diagnostic) else finding.read(found, chunking.forced_format))
+    )
+    batches = in_batches(items)
+    first = list(islice(batches, _WORTH_WORKERS if jobs is None else 0))
+    workers = jobs or (executors.cores() if len(first) == _WORTH_WORKERS else 1)
+    with executors.processes(workers if workers > 1 else 0) as executor:
+        results = executors.results(executor, chunking.outcomes, chain(first, batches), 3 * workers)
+        with contextlib.closing(results):
+            yield from chain.from_iterable(results)

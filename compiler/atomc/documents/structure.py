@@ -1,0 +1,158 @@
+"""The blocks of a Markdown or plain text, as offsets.
+
+A full Markdown parser takes longer than the rest of chunking together, so this looks only at how
+lines start. A test holds it to markdown-it's reading.
+"""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+Shape = Literal["prose", "heading", "code", "table"]
+
+_MARKER = r"(?:[-*+•]|\d{1,9}[.)])"
+_ITEM = re.compile(rf"([ \t]*){_MARKER}[ \t]+(?=\S)")
+_FENCE = re.compile(rf"(?:[ \t>]|{_MARKER}[ \t])*+(`{{3,}}+(?!.*`)|~{{3,}}+)")
+_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]+(.*))?$")
+_UNDERLINE = re.compile(r" {0,3}(?:=+|-{2,})[ \t]*$")
+_RULE = re.compile(r" {0,3}([-*_])(?:[ \t]*\1){2,}+[ \t]*$")
+_DELIMITER_ROW = re.compile(r"(?=.*\|)[ \t]*+\|?[ \t]*+:?-++:?[ \t]*+(?:\|[ \t]*+:?-++:?[ \t]*+)*+\|?[ \t]*$")
+FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(?=[\w\"'#])((?s:.{0,20000}?))\r?\n(?:---|\.\.\.)[ \t\r]*(?=\n|\Z)")
+_LONGEST_TITLE = 1000
+
+
+@dataclass(slots=True)
+class Block:
+    """It starts at the start of its first line, and ends after its last visible character."""
+
+    start: int
+    end: int
+    shape: Shape
+    #: The titles of the headings above it. A heading's path ends with its own.
+    path: tuple[str, ...]
+    #: What a later piece of it needs before it: a table's header, or a fence's opening line.
+    lead: str = ""
+    #: If a list item starts here, where that ends, with all that is nested in it.
+    item_end: int = 0
+    in_list: bool = False
+    #: Whether a chunk should start here, as at a heading or a page.
+    opens: bool = False
+
+
+def with_lf(text: str) -> str:
+    """The text with only LF to end lines, and every offset unchanged."""
+    return text.replace("\r\n", " \n").replace("\r", "\n").replace("\f", "\n") if "\r" in text or "\f" in text else text
+
+
+def blocks_of(text: str, *, markdown: bool, start: int = 0, end: int | None = None) -> list[Block]:
+    """`text` comes from `with_lf`. Plain text has fences, lists and tables too, but no headings or indented code."""
+    return _Scanner(markdown).scan(text[start:end], start)
+
+
+class _Scanner:
+    def __init__(self, markdown: bool) -> None:
+        self._markdown = markdown
+        self._blocks: list[Block] = []
+        self._headings: list[tuple[int, str]] = []
+        self._path: tuple[str, ...] = ()
+        #: The open list items, each with the indentation of its marker.
+        self._items: list[tuple[int, Block]] = []
+        #: The block that the next line may continue.
+        self._open: Block | None = None
+        self._fence = self._previous = ""
+        #: Where the line before the previous one ended.
+        self._end_before = 0
+        self._fence_column = 0
+        self._is_quoted = self._is_indented = False
+
+    def scan(self, text: str, offset: int) -> list[Block]:
+        if self._markdown and not offset and (front := FRONT_MATTER.match(text)):
+            self._blocks.append(Block(0, len(front[0].rstrip()), "code", ()))
+            text, offset = text[front.end() :], front.end()
+        ended = 0
+        for line in text.split("\n"):
+            if visible := line.rstrip():
+                last = self._open
+                if last and last.shape == "prose" and visible[0].isalpha():
+                    last.end = offset + len(visible)
+                else:
+                    self._line(visible, offset, offset + len(visible))
+            elif not self._fence and not self._is_indented:
+                self._open = None
+            self._previous = line
+            self._end_before, ended = ended, offset + len(visible)
+            offset += len(line) + 1
+        self._close_items(0)
+        return self._blocks
+
+    def _line(self, line: str, start: int, end: int) -> None:
+        if self._open and self._continues_code(line):
+            self._open.end = end
+            return
+        bare = line.lstrip(" \t")
+        indent = len(line[: len(line) - len(bare)].expandtabs(4))
+        if self._markdown and indent >= 4 and not self._open and not self._items:
+            self._begin(start, end, "code", indent)
+            self._is_indented = True
+        elif bare[0].isalpha() or not self._marked_line(line, start, end, indent):
+            if self._open and (self._open.shape == "prose" or "|" in line):
+                self._open.end = end
+            else:
+                self._begin(start, end, "prose", indent)
+
+    def _continues_code(self, line: str) -> bool:
+        if self._fence and (not self._is_quoted or line.lstrip().startswith(">")):
+            mark = line.lstrip(" \t>" if self._is_quoted else " \t")
+            is_level = len(line) - len(mark) < self._fence_column + 4
+            if is_level and mark.startswith(self._fence) and not mark.strip(self._fence[0]):
+                self._fence = ""
+            return True
+        if self._is_indented and line.startswith(("    ", "\t")):
+            return True
+        if self._open and self._open.shape == "code":
+            self._open, self._fence, self._is_indented = None, "", False
+        return False
+
+    def _marked_line(self, line: str, start: int, end: int, indent: int) -> bool:
+        """Handle a line that starts or ends a structure, if this is one."""
+        last = self._open if self._open and self._open.shape == "prose" else None
+        above = start - len(self._previous) - 1
+        item = None if _RULE.match(line) else _ITEM.match(line)
+        if fence := _FENCE.match(line):
+            self._begin(start, end, "code", indent, is_item=bool(item)).lead = line[:200] + "\n"
+            self._fence, self._is_quoted = fence[1], ">" in line[: fence.start(1)]
+            self._fence_column = fence.start(1)
+        elif self._markdown and (heading := _HEADING.match(line)):
+            title = (heading[2] or "")[:_LONGEST_TITLE]
+            self._heading(self._begin(start, end, "heading", indent), len(heading[1]), re.sub(r"(^| )#+$", "", title))
+        elif last and "|" in self._previous and _DELIMITER_ROW.match(line):
+            if last.start < above:
+                last.end = self._end_before
+                last = self._begin(above, end, "table", indent)
+            last.shape, last.end, last.lead = "table", end, f"{self._previous.rstrip()}\n{line}\n"
+        elif last and self._markdown and last.start == above and not last.in_list and _UNDERLINE.match(line):
+            last.shape, last.end = "heading", end
+            self._heading(last, 1 if "=" in line else 2, self._previous[:_LONGEST_TITLE])
+        elif item and (not last or self._items or not re.match(r"\s*(?!1[.)])\d", line)):
+            self._begin(start, end, "prose", indent, is_item=True)
+        else:
+            return False
+        return True
+
+    def _begin(self, start: int, end: int, shape: Shape, indent: int, *, is_item: bool = False) -> Block:
+        if self._items:
+            self._close_items(indent)
+        block = self._open = Block(start, end, shape, self._path, in_list=is_item or bool(self._items))
+        self._blocks.append(block)
+        if is_item:
+            self._items.append((indent, block))
+        return block
+
+    def _close_items(self, indent: int) -> None:
+        while self._items and self._items[-1][0] >= indent:
+            self._items.pop()[1].item_end = self._blocks[-1].end
+
+    def _heading(self, block: Block, level: int, title: str) -> None:
+        self._headings = [*(above for above in self._headings if above[0] < level), (level, title.strip())]
+        block.path = self._path = tuple(title for _, title in self._headings)
+        block.opens, self._open = True, None
