@@ -105,6 +105,9 @@ def test_severity_is_set_per_code(project):
         ("related: [\n @t/x, // atomc: ignore unknown-reference\n @t/y\n]", [7]),
         ("related: [\n // atomc: ignore[unknown-reference] it is coming\n\n @t/x\n @t/y\n]", [9]),
         ("/* atomc: ignore unknown-reference */\nrelated: [\n @t/x\n @t/y\n]\nuses: @t/z", [10]),
+        ("related: [\n @t/x, @t/y, // atomc: ignore unknown-reference\n]", [6]),
+        ("// atomc: ignore unknown-reference\nrelated: @t/x, uses: @t/y", [6]),
+        ("related: [ // atomc: ignore unknown-reference\n @t/x, @t/y]\nuses: @t/z", [7]),
         ("related: [@t/x, @t/y] // atomc: ignore unknown-reference\nuses: @t/z", [6]),
     ],
 )
@@ -220,3 +223,35 @@ def test_compile_check_names_each_file_that_is_out_of_date(project, snapshot):
     for cached in ("yes", "no"):
         os.environ["ATOMC_CACHE_DIR"] += "" if cached == "yes" else "-empty"
         project.run("compile", "--check")
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ('contrast: "4.5:1"\n exemptions: none\n excludes: [@t/rule-x]', []),
+        ('notes: "Run `npm install @t/tokens`."', []),
+        ('notes: "See `@t/tokens`."', ["unknown-reference"]),
+        ('contract: { must-include: ["rule-xx"], must-avoid: [rust, "rule x"] }', ["unknown-reference"]),
+        ("contract: { conditionally-required: [{ when: a, includes: rule-x }] }", ["misspelt-key"]),
+        ("contract: { conditionally-required: [{ when: a, include: [rule-x, y] }] }", ["conflicting-requirements"]),
+        ("contract: { conditionally-required: [{ when: a, include: rule-x }, { when: b, include: y }] }", []),
+        ("lifecycle: { superseded_by: @t/a }", ["deprecated-reference"]),
+    ],
+)
+def test_what_is_and_is_not_a_finding(project, fields, expected):
+    project.add("a", f"{CLAIM}\n {fields}")
+    project.add("rule-x", f"{CLAIM}\n conflicts: @t/y")
+    project.add("y", CLAIM)
+    assert [code for code, _ in codes(project)] == expected
+
+
+def test_a_broken_setting_is_reported_in_the_chosen_format(project):
+    project.write("atomc.toml", "stritc = true")
+    assert [found["file"] for found in project.json("check", status=2)] == ["atomc.toml"]
+
+
+def test_an_orphan_is_known_by_its_graph_file(project):
+    project.add("a")
+    project.run("compile")
+    project.write("compiled/@t/b/graph.yaml", 'atom: "@t/b"\nrelations: []\nincoming: []\n')
+    assert "@t/b/graph.yaml:1:1: error[stale-output]" in project.run("compile", "--check", status=1).stderr

@@ -83,3 +83,16 @@ def test_an_unreadable_source_fails_today_and_warns_of_the_past(project):
 
 def test_a_revision_is_never_an_option(changed):
     changed.run("diff", "--", "--output=x", status=2)
+
+
+def test_a_source_folder_that_was_renamed_or_linked_in(project):
+    project.add("a")
+    project.add("b")
+    project.write("shared/c.prime", atom("c"))
+    (project.root / "atoms/shared").symlink_to("../shared")
+    project.commit()
+    project.git("mv", "atoms", "knowledge")
+    project.write("atomc.toml", 'src = "knowledge"')
+    assert project.run("diff", "HEAD").output.startswith("No atom")
+    (project.root / "shared/c.prime").unlink()
+    assert [change["id"] for change in project.json("diff", "HEAD")["removed"]] == ["@t/c"]

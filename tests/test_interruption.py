@@ -199,6 +199,10 @@ def test_watch_follows_saves_and_survives_errors(project):
             sees("1 written")
             project.write("atoms/new/b.prime", atom("b"))
             sees("Compiled 2 atoms")
+            (project.root / "atoms/c.prime").symlink_to(project.write("elsewhere/c.prime", atom("c")))
+            sees("Compiled 3 atoms")
+            project.write("elsewhere/c.prime", atom("c") + atom("d"))
+            sees("Compiled 4 atoms")
         finally:
             signal.alarm(0)
             watch.send_signal(signal.SIGINT)

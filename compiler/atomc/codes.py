@@ -38,4 +38,5 @@ SEVERITIES: dict[str, Severity] = {
     "misspelt-key": "warning",
     "unquoted-text": "warning",
     "idle-comment": "warning",
+    "placeholder": "info",
 }

@@ -51,12 +51,13 @@ class Diagnostic(NamedTuple):
 
 
 class Silence(NamedTuple):
-    """A comment's request to leave one code unreported on some lines of its file."""
+    """A comment's request to leave one code unreported in a stretch of its file."""
 
     #: Empty if the comment is meant for atomc but cannot be read.
     code: str
-    first_line: int
-    last_line: int
+    #: Each a line and a column.
+    start: tuple[int, int]
+    end: tuple[int, int]
     #: Where the comment is.
     place: Place
 

@@ -77,7 +77,11 @@ def contract_targets(contract: Object) -> Iterator[tuple[str, Scalar]]:
         role = canonical(field.key)
         if role in (MUST_INCLUDE, MUST_AVOID):
             yield from ((role, scalar) for scalar in targets(field.value))
-        elif role == CONDITIONAL:
-            for case in items_of(field.value):
-                if isinstance(case, Object) and (included := case.get("include")):
-                    yield from ((role, scalar) for scalar in targets(included))
+    for case in conditional_cases(contract):
+        if included := case.get("include"):
+            yield from ((CONDITIONAL, scalar) for scalar in targets(included))
+
+
+def conditional_cases(contract: Object) -> Iterator[Object]:
+    fields = (field for field in contract.fields if canonical(field.key) == CONDITIONAL)
+    return (case for field in fields for case in items_of(field.value) if isinstance(case, Object))

@@ -4,44 +4,53 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from atomc.codes import FATAL
 from atomc.diagnostics import Diagnostic, Silence
-from atomc.model import Document, Field, List, Object, Value
+from atomc.model import Document, Field, List, Object, Scalar, Value
 
 _DIRECTIVE = re.compile(r"(?://+|/\*)\s*atomc\s*:\s*(ignore\b[\s\[(:=]*([\w-]+(?:[ \t]*,[ \t]*[\w-]+)*))?")
 
 
+class _Node(NamedTuple):
+    """An atom, a field or an item."""
+
+    start: int
+    #: Where its own text ends: after its opening bracket, if it has one.
+    head_end: int
+    end: int
+
+
 def silences(document: Document) -> list[Silence]:
-    """A comment covers the atom, field or item that shares its line, or else the next one."""
+    """A comment covers the atom, field or item that it follows on its line, or else the next one."""
     directives = [(comment, found) for comment in document.comments if (found := _DIRECTIVE.match(comment.text))]
     if not directives:
         return []
-    source = document.source
-    spans = sorted(_spans(document))
-    covered: dict[int, tuple[int, int]] = {}
-    lines = [(source.place(start, start).line, source.place(end - 1, end).line) for start, end in spans]
-    for first, last in lines:
-        covered.setdefault(first, (first, last))
-        covered.setdefault(last, (first, last))
+    source, nodes = document.source, sorted(_nodes(document))
+    ending = {end: node for node in nodes for end in (node.head_end, node.end)}
     made = []
     for comment, found in directives:
+        line = source.text.rfind("\n", 0, comment.start) + 1
+        after = line + len(source.text[line : comment.start].rstrip(" \t\xa0,"))
+        at = bisect_left(nodes, (comment.start,))
+        is_inside = at > 0 and comment.start < nodes[at - 1].head_end
+        node = nodes[at - 1] if is_inside else ending.get(after) or (nodes[at] if at < len(nodes) else _Node(0, 0, 0))
+        first, last = (source.place(offset, offset)[1:3] for offset in (node.start, node.end))
         place = source.place(comment.start, comment.end)
-        following = bisect_left(spans, (comment.end, 0))
-        reach = covered.get(place.line) or (lines[following] if following < len(lines) else (0, 0))
-        made += [Silence(code.strip(), *reach, place) for code in (found[2] or "").split(",")]
+        made += [Silence(code.strip(), first, last, place) for code in (found[2] or "").split(",")]
     return made
 
 
-def _spans(document: Document) -> Iterator[tuple[int, int]]:
+def _nodes(document: Document) -> Iterator[_Node]:
     pending: list[Field | Value] = []
     for node in document.declarations:
-        yield (node.decorators[0] if node.decorators else node).start, node.body.end
+        yield _Node((node.decorators[0] if node.decorators else node).start, node.body.start + 1, node.body.end)
         pending += node.body.fields
     while pending:
         item = pending.pop()
         value = item.value if isinstance(item, Field) else item
-        yield item.start, value.end
+        yield _Node(item.start, value.end if isinstance(value, Scalar) else value.start + 1, value.end)
         pending += value.items if isinstance(value, List) else value.fields if isinstance(value, Object) else []
 
 
@@ -53,7 +62,7 @@ def heed(diagnostics: Iterable[Diagnostic], comments: Sequence[Silence]) -> tupl
             by_code[silence.place.file, silence.code].append(silence)
     kept, used = [], set[Silence]()
     for found in diagnostics:
-        over = [it for it in by_code.get((found.file, found.code), ()) if it.first_line <= found.line <= it.last_line]
+        over = [it for it in by_code.get((found.file, found.code), ()) if it.start <= found.place[1:3] < it.end]
         used.update(over)
         if not over:
             kept.append(found)

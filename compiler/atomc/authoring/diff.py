@@ -17,7 +17,7 @@ from atomc.checks.facts import Facts
 from atomc.checks.quality import version_numbers
 from atomc.codes import FATAL
 from atomc.config import Config
-from atomc.diagnostics import AtomcError, Diagnostic, ParseError
+from atomc.diagnostics import AtomcError, Diagnostic, ParseError, diagnose
 from atomc.encoding import read_bytes
 from atomc.entry import LEVELS, Entry
 from atomc.links import CONDITIONAL, REQUIRING
@@ -45,7 +45,7 @@ class Difference(NamedTuple):
 def compare(config: Config, src: Path, ref: str, progress: Progress) -> Difference:
     """Both sides are rendered with today's settings, kinds and templates, so that only the sources differ."""
     with tempfile.TemporaryDirectory() as scratch:
-        earlier = scan(earlier_sources(ref, src, Path(scratch)))
+        earlier = scan(earlier_sources(ref, config.root, src, Path(scratch)))
         with inspected(config, scan(src), progress) as new:
             if fatal := [found for found in new.diagnostics() if found.code in FATAL]:
                 raise AtomcError(*judge(fatal, config, src).diagnostics)
@@ -54,7 +54,11 @@ def compare(config: Config, src: Path, ref: str, progress: Progress) -> Differen
             config, earlier, [name for name in earlier.stamps if name not in same], progress, inspect=True
         ) as old:
             old.compile(same.copy)
-    unread = (found._replace(severity="warning") for found in old.diagnostics() if found.code in FATAL)
+    unread = [found._replace(severity="warning") for found in old.diagnostics() if found.code in FATAL]
+    if not earlier.stamps:
+        unread.append(
+            diagnose("no-sources", f"`{ref}` has no sources, so every atom is new")._replace(severity="warning")
+        )
     return Difference(_diff(ref, _states(old), _states(new)), located(unread, ref))
 
 

@@ -1,46 +1,85 @@
 """The sources as they were: in another folder, or at a git revision."""
 
+import contextlib
 import os
+import posixpath
 import subprocess
-from collections.abc import Iterator
 from pathlib import Path
 
 from atomc import config
 from atomc.build import paths
-from atomc.build.sources import is_source
+from atomc.build.sources import SUFFIX, scan
 from atomc.diagnostics import ConfigError, diagnose
 from atomc.emit.layout import INDEX
 
+_LINK = b"120000"
 
-def earlier_sources(ref: str, src: Path, scratch: Path) -> Path:
-    """The folder that has the sources of `ref`. For a revision, they are put into the empty folder `scratch`."""
-    folder = Path(ref)
-    is_revision = _is_revision(ref, src)
-    if ref and folder.is_dir() and not is_revision:
-        if (folder / INDEX).exists():
+
+def earlier_sources(ref: str, root: Path, src: Path, scratch: Path) -> Path:
+    """The folder that has the sources of `ref`. For a revision, they are put below the empty folder `scratch`."""
+    found = _git(src, "rev-parse", "--show-toplevel")
+    top = Path(os.fsdecode(found.rstrip(b"\n"))) if found else None
+    tree = top and _git(top, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{tree}}")
+    if top and tree:
+        _check_out(top, tree.strip().decode(), scratch)
+        same = scratch / src.resolve().relative_to(top)
+        # The folder may have had another name then.
+        if not (same.is_dir() and scan(same).stamps) and root.resolve().is_relative_to(top):
+            same = _sources_of(scratch / root.resolve().relative_to(top)) or same
+        same.mkdir(parents=True, exist_ok=True)
+        return same
+    if ref and Path(ref).is_dir():
+        if (Path(ref) / INDEX).exists():
             raise _usage(f"{ref} is a compiled folder", "name a folder of sources")
-        settings = config.load(folder) if (folder / config.FILE_NAME).is_file() else config.Config(folder)
-        inner = paths.default_source(settings)
-        return inner if inner.is_dir() else folder
-    if not is_revision:
-        hint = "a shallow clone may lack it: fetch it first" if _git(src, "rev-parse") is not None else None
-        raise _usage(f"`{ref}` is neither a folder nor a revision of a git repository that holds the sources", hint)
-    listed = (_git(src, "ls-tree", "-r", "-z", "--name-only", "--end-of-options", ref) or b"").split(b"\0")
-    names = [name for name in listed if b"\n" not in name and is_source(os.fsdecode(name))]
-    requests = b"".join(b"%b:./%b\n" % (os.fsencode(ref), name) for name in names)
-    contents = _git(src, "cat-file", "--batch", "--follow-symlinks", feed=requests)
-    if contents is None:
-        raise _usage(f"git cannot read the sources at `{ref}`")
-    for name, data in zip(names, _objects(contents), strict=True):
-        if data is not None:
-            path = scratch / os.fsdecode(name)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(data)
-    return scratch
+        return _sources_of(Path(ref)) or Path(ref)
+    hint = "a shallow clone may lack it: fetch it first" if top else None
+    hint = "name one revision, such as `$(git merge-base main HEAD)`" if ".." in ref.lstrip("./") else hint
+    raise _usage(f"`{ref}` is neither a folder nor a revision of a git repository that holds the sources", hint)
 
 
-def _is_revision(ref: str, src: Path) -> bool:
-    return _git(src, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{tree}}") is not None
+def _sources_of(project: Path) -> Path | None:
+    settings = config.Config(project)
+    with contextlib.suppress(ConfigError):
+        settings = config.load(project) if (project / config.FILE_NAME).is_file() else settings
+    return folder if (folder := paths.default_source(settings)).is_dir() else None
+
+
+def _check_out(top: Path, tree: str, scratch: Path) -> None:
+    """Copy a tree's sources, settings and links, and no more, since a repository may be large."""
+    blobs: dict[str, bytes] = {}
+    links: dict[str, bytes] = {}
+    for line in (_git(top, "ls-tree", "-r", "-z", tree) or b"").split(b"\0")[:-1]:
+        about, _, path = line.partition(b"\t")
+        mode, kind, digest = about.split()
+        if kind == b"blob" and b".." not in path.split(b"/"):
+            (links if mode == _LINK else blobs)[os.fsdecode(path)] = digest
+    targets = {
+        name: posixpath.normpath(posixpath.join(posixpath.dirname(name), os.fsdecode(target)))
+        for name, target in _contents(top, links).items()
+    }
+    linked = {target for name, target in targets.items() if name.lower().endswith(SUFFIX)}
+    wanted = {
+        name: it for name, it in blobs.items() if name.lower().endswith((SUFFIX, config.FILE_NAME)) or name in linked
+    }
+    for name in (*wanted, *links):
+        (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+    for name, data in _contents(top, wanted).items():
+        (scratch / name).write_bytes(data)
+    for name, target in targets.items():
+        # What lies outside the repository has no history, so it counts as it is today.
+        with contextlib.suppress(OSError, ValueError):
+            (scratch / name).symlink_to((top if target.startswith("..") else scratch) / target)
+
+
+def _contents(top: Path, blobs: dict[str, bytes]) -> dict[str, bytes]:
+    stream = _git(top, "cat-file", "--batch", feed=b"".join(digest + b"\n" for digest in blobs.values())) or b""
+    contents, at = {}, 0
+    for name in blobs:
+        start = stream.find(b"\n", at) + 1
+        if not (size := stream[at:start].strip().rpartition(b" ")[2]).isdigit():
+            raise _usage(f"git cannot read {name} at that revision")
+        contents[name], at = stream[start : start + int(size)], start + int(size) + 1
+    return contents
 
 
 def _git(folder: Path, *arguments: str, feed: bytes = b"") -> bytes | None:
@@ -51,16 +90,6 @@ def _git(folder: Path, *arguments: str, feed: bytes = b"") -> bytes | None:
     except OSError:
         return None
     return None if done.returncode else done.stdout
-
-
-def _objects(stream: bytes) -> Iterator[bytes | None]:
-    """The answers of `git cat-file --batch`: a file's bytes, or None for a link that leads nowhere."""
-    at = 0
-    while at < len(stream):
-        start = stream.index(b"\n", at) + 1
-        header = stream[at:start].split()
-        at = start + int(header[-1]) + 1 if header[-1].isdigit() else start
-        yield stream[start : at - 1] if header[-1].isdigit() and header[-2] == b"blob" else None
 
 
 def _usage(message: str, hint: str | None = None) -> ConfigError:

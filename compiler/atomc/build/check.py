@@ -67,7 +67,7 @@ def _lint(corpus: Corpus) -> Iterator[Diagnostic]:
     built_in = {name for name, (_, origin) in corpus.registry.kinds.items() if origin == BUILT_IN}
     yield from check_mentions(graph, ((entry, known.mentions) for entry, known in facts), unparsed)
     yield from check_links(graph, built_in)
-    yield from check_closures(graph)
+    yield from check_closures(graph, {entry.id: known.cases for entry, known in reversed(facts)})
     # A successor often starts as a copy.
     yield from check_duplicates((entry, known.shingles) for entry, known in facts if entry.deprecated_at is None)
 

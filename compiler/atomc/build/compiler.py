@@ -11,7 +11,7 @@ from atomc.checks.custom import run_check
 from atomc.checks.facts import facts_of
 from atomc.checks.identity import check_id
 from atomc.checks.projections import check_ceilings, check_complete
-from atomc.checks.quality import check_claim, check_length, check_version
+from atomc.checks.quality import check_claim, check_length, check_placeholders, check_version
 from atomc.checks.schema import check_schema
 from atomc.checks.slips import check_keys, check_unquoted
 from atomc.config import Config
@@ -80,6 +80,7 @@ class Compiler:
 
     def _lint(self, atom: Atom) -> Iterator[Diagnostic]:
         yield from check_version(atom)
+        yield from check_placeholders(atom)
         yield from check_keys(atom, self.registry.get(atom.kind).kind)
         yield from check_unquoted(atom, self._outline(atom))
         for check, origin in self.registry.checks.values():

@@ -63,11 +63,6 @@ def gather(folder: Path, files: Iterable[Path]) -> Sources:
     return sources._replace(stamps=sources.stamps | {name_in(sources.folder, file): UNKNOWN for file in files})
 
 
-def is_source(name: str) -> bool:
-    """Whether `scan` would find a file with this path from the source folder."""
-    return name.lower().endswith(SUFFIX) and not any(part.startswith(".") for part in name.split("/"))
-
-
 def declared_ids(data: bytes) -> list[str]:
     """The ids that a source seems to declare, found without parsing it."""
     return re.findall(r'\bid[ \t]*:[ \t]*"?(@[\w.-]+/[\w.-]+)', data.replace(b"\0", b"").decode(errors="replace"))

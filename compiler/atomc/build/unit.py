@@ -42,7 +42,7 @@ def digest(*parts: bytes) -> str:
 
 def unit_from_json(row: list[Any]) -> Unit:
     row[2], row[4] = [*map(_entry, row[2])], [*map(diagnostic_from_json, row[4])]
-    row[6] = [Silence(code, first, last, Place(*place)) for code, first, last, place in row[6]]
+    row[6] = [Silence(code, tuple(first), tuple(last), Place(*place)) for code, first, last, place in row[6]]
     return _make(Unit, row)
 
 

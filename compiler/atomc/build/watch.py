@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import watchfiles
 
+from atomc.build.sources import scan
 from atomc.config import FILE_NAME
 from atomc.kinds.locations import KINDS, TEMPLATES
 from atomc.stamps import stamp
@@ -29,6 +30,7 @@ def saves(locate: Callable[[], Watched]) -> Iterator[None]:
         watched = locate()
         outline = _outline(watched)
         folders = [folder for folder in _folders(watched) if folder.is_dir()]
+        linked = _linked_from(watched.src)
         out = os.path.realpath(watched.out)
 
         def matters(_change: watchfiles.Change, path: str, out: str = out) -> bool:
@@ -36,7 +38,7 @@ def saves(locate: Callable[[], Watched]) -> Iterator[None]:
             return name[:1] != "." and name[-1:] != "~" and not Path(os.path.realpath(path)).is_relative_to(out)
 
         events = watchfiles.watch(
-            *folders or [watched.root],
+            *[*folders, *linked] or [watched.root],
             recursive=bool(folders),
             watch_filter=matters,
             step=_QUIET_MS,
@@ -46,7 +48,8 @@ def saves(locate: Callable[[], Watched]) -> Iterator[None]:
         )
         with contextlib.closing(events), contextlib.suppress(FileNotFoundError):
             for count, changes in enumerate(events):
-                if _outline(watched) != outline:
+                is_linking = any(os.path.islink(path) for _, path in changes)
+                if _outline(watched) != outline or (is_linking and _linked_from(watched.src) != linked):
                     break
                 if changes or not count:
                     yield
@@ -54,6 +57,12 @@ def saves(locate: Callable[[], Watched]) -> Iterator[None]:
 
 def _folders(watched: Watched) -> list[Path]:
     return [watched.src, watched.root / KINDS, watched.root / TEMPLATES]
+
+
+def _linked_from(src: Path) -> set[Path]:
+    """The folders of the files that sources are links to."""
+    paths = (src / name for name in scan(src).stamps)
+    return {path.resolve().parent for path in paths if path.is_symlink() and path.exists()}
 
 
 def _outline(watched: Watched) -> list[int | None]:

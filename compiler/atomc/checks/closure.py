@@ -1,13 +1,16 @@
 """Requirements that cannot all be met: an atom that brings in two which exclude each other."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from atomc.diagnostics import Diagnostic, Related, diagnose
 from atomc.entry import Link
 from atomc.graph import Graph, components
 from atomc.links import CONDITIONAL, EXCLUDING, REQUIRING
+
+#: Each atom's `Facts.cases`.
+_Cases = Mapping[str, list[set[tuple[int, int]]]]
 
 _MOST_AN_ATOM = 3
 #: A path is sought among this many atoms, and shown with a gap if it is longer.
@@ -36,8 +39,8 @@ class _Reach(NamedTuple):
         return self.sources & self.targets
 
 
-def check_closures(graph: Graph) -> Iterator[Diagnostic]:
-    return _Closures(graph).diagnostics()
+def check_closures(graph: Graph, cases: _Cases) -> Iterator[Diagnostic]:
+    return _Closures(graph).diagnostics(cases)
 
 
 class _Closures:
@@ -62,7 +65,7 @@ class _Closures:
         found = self._graph.targets(self._graph.entries[atom_id], *verbs)
         return {target: link for link, target in reversed(list(found)) if target in self._graph.entries}
 
-    def diagnostics(self) -> Iterator[Diagnostic]:
+    def diagnostics(self, cases: _Cases) -> Iterator[Diagnostic]:
         if not self._clashes:
             return
         for knot in components({atom_id: list(needs) for atom_id, needs in self._needs.items()}):
@@ -74,9 +77,13 @@ class _Closures:
             self._reach.update(dict.fromkeys(knot, whole))
             yield from self._report(min(knot), whole.both & ~reported, self._needs[min(knot)])
         for atom_id, own in self._reach.items():
-            for target, link in self._links(atom_id, CONDITIONAL).items():
-                new = own.union(self._reach[target]).both & ~(own.both | self._reach[target].both)
-                yield from self._report(atom_id, new, {target: link} | self._needs[atom_id])
+            for case in cases[atom_id]:
+                found = self._graph.targets(self._graph.entries[atom_id], CONDITIONAL)
+                steps = {target: link for link, target in found if link[2:4] in case and target in self._reach}
+                whole, reported = own, own.both
+                for target in steps:
+                    whole, reported = whole.union(self._reach[target]), reported | self._reach[target].both
+                yield from self._report(atom_id, whole.both & ~reported, steps | self._needs[atom_id])
 
     def _report(self, root: str, bits: int, first_steps: dict[str, Link]) -> Iterator[Diagnostic]:
         for _ in range(min(bits.bit_count(), _MOST_AN_ATOM)):

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 from atomc.atom import Atom
 from atomc.checks.duplicates import shingles
 from atomc.entry import Link
-from atomc.links import REFERENCE
+from atomc.links import REFERENCE, conditional_cases, targets
 from atomc.model import List, Object, Scalar, Value, canonical
 from atomc.projections.parts import Outline
 from atomc.text.markdown import blocks
+from atomc.text.prose import CODE_SPAN
 
 #: How sure it is that a reference in a value means an atom.
 BARE, QUOTED, IN_PROSE = "bare", "quoted", "in prose"
@@ -28,6 +29,8 @@ class Facts(NamedTuple):
     #: References that make no link. The verb is `BARE`, `QUOTED` or `IN_PROSE`.
     mentions: list[Link]
     shingles: bytes
+    #: For each case of `conditionally-required`, the line and column of each link in it.
+    cases: list[set[tuple[int, int]]]
 
 
 def facts_of(atom: Atom, outline: Outline) -> Facts:
@@ -36,7 +39,13 @@ def facts_of(atom: Atom, outline: Outline) -> Facts:
     meanings.setdefault("name", []).extend([atom.node.name, *(word.text for word in atom.node.decorators)])
     meanings.setdefault("attribution", []).append(atom.attribution)
     fields = {key: hashlib.blake2b(repr(it).encode(), digest_size=8).digest() for key, it in meanings.items()}
-    return Facts(atom.version, fields, list(_mentions(atom, outline)), shingles(atom))
+    cases = [
+        {atom.place(scalar)[1:3] for scalar in targets(included)}
+        for contract in atom.contracts()
+        for case in conditional_cases(contract)
+        if (included := case.get("include"))
+    ]
+    return Facts(atom.version, fields, list(_mentions(atom, outline)), shingles(atom), cases)
 
 
 def _meaning(value: Value, slugs: dict[int, str]) -> Any:
@@ -55,13 +64,18 @@ def _mentions(atom: Atom, outline: Outline) -> Iterator[Link]:
             continue
         is_quoted, at = scalar.type in _QUOTES, scalar.start
         prose = [block.text for block in blocks(scalar.text) if not block.text.lstrip().startswith(("```", "~~~"))]
-        for found in _MENTION.finditer("\n".join(prose)):
+        for found in _MENTION.finditer(CODE_SPAN.sub(_unless_command, "\n".join(prose))):
             alone = found[0] == scalar.content
             start = max(at, atom.source.text.find(found[1], at, scalar.end))
             at = start + len(found[1])
             if found[1] != linked.get(scalar.start) and (alone or not (is_code and is_quoted)):
                 bare = not is_quoted and '"' not in atom.source.text[start - 1]
                 yield Link(BARE if bare else QUOTED if alone else IN_PROSE, found[1], *atom.source.place(start, at)[1:])
+
+
+def _unless_command(code: re.Match[str]) -> str:
+    """Backticks around a reference alone only set it off. With more inside, as in `npm install @a/b`, it is code."""
+    return code[0] if REFERENCE.fullmatch(code[0].strip("` ")) else " "
 
 
 def _texts(value: Value, outline: Outline, *, in_code: bool) -> Iterator[tuple[Scalar, bool]]:

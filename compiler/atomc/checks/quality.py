@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from atomc.atom import Atom
 from atomc.config import Config
 from atomc.diagnostics import Diagnostic, quoted
-from atomc.model import Scalar
+from atomc.model import Scalar, scalars
 from atomc.projections.claim import Claim
 from atomc.projections.parts import Outline
 
@@ -37,6 +37,12 @@ def check_claim(atom: Atom, claim: Claim, outline: Outline, config: Config) -> I
     elif claim.extent == "cut":
         message = f"the summary had to be cut to fit {config.summary_ceiling} tokens; it ends `{claim.text[-30:]}`"
         yield atom.diagnose("cut-summary", message, atom.value(claim.key), hint="open with a shorter sentence")
+
+
+def check_placeholders(atom: Atom) -> Iterator[Diagnostic]:
+    for scalar in scalars(atom.node.body):
+        if scalar.content in ("TODO", "@scope/name"):
+            yield atom.diagnose("placeholder", f"`{scalar.content}` is still to be filled in", scalar)
 
 
 def check_length(atom: Atom, tokens: int, config: Config) -> Iterator[Diagnostic]:

@@ -22,8 +22,12 @@ def check_references(graph: Graph, unparsed: Collection[str]) -> Iterator[Diagno
         for link in entry.links:
             if link.target in graph.entries or link.target in unparsed or graph.target(entry, link) in graph.entries:
                 continue
-            # A contract may name things to avoid in plain words.
-            if link.target.startswith("@") or link.verb not in ROLES:
+            # A contract may name things in plain words, so there a slug is wrong only if it is near a right one.
+            if (
+                link.target.startswith("@")
+                or link.verb not in ROLES
+                or (" " not in link.target and suggest(link.target))
+            ):
                 yield _unknown(graph, entry, link, suggest)
 
 

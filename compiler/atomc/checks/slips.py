@@ -52,12 +52,18 @@ def check_keys(atom: Atom, kind: Kind) -> Iterator[Diagnostic]:
             elif key not in _REAL and (meant := _key_meant(key, known)) and meant not in atom.by_key:
                 # `note` for `notes` is a matter of taste, unless the kind would give that field a better place.
                 matters = meant in (*kind.claim, *kind.core, "tags") or key.rstrip("s") != meant.rstrip("s")
+                matters &= meant not in links.CONTRACT_KEYS or isinstance(fields[0].value, Object)
                 yield from [_misspelt(atom, fields[0], meant)] if matters else []
-        elif key in _INNER and isinstance(fields[0].value, Object):
-            for field in fields[0].value.fields:
-                inner = canonical(field.key)
-                if inner not in _INNER[key] and (meant := _key_meant(inner, frozenset(_INNER[key]))):
-                    yield _misspelt(atom, field, meant)
+        elif key in _INNER and isinstance(inner := fields[0].value, Object):
+            yield from _check_inner(atom, inner, _INNER[key])
+            for case in links.conditional_cases(inner):
+                yield from _check_inner(atom, case, ("when", "include"))
+
+
+def _check_inner(atom: Atom, value: Object, known: tuple[str, ...]) -> Iterator[Diagnostic]:
+    for field in value.fields:
+        if canonical(field.key) not in known and (meant := _key_meant(canonical(field.key), frozenset(known))):
+            yield _misspelt(atom, field, meant)
 
 
 def _misspelt(atom: Atom, field: Field, meant: str) -> Diagnostic:
@@ -67,7 +73,7 @@ def _misspelt(atom: Atom, field: Field, meant: str) -> Diagnostic:
 @lru_cache(maxsize=4096)
 def _key_meant(key: str, known: frozenset[str]) -> str | None:
     """Among short words, one edit leads to many a real one, so there only another order or case counts."""
-    meant = nearest(key, known, 1 if len(key) < 9 else 2)
+    meant = nearest(key, known, 1 if len(key) < 12 else 2)
     is_short = meant is not None and len(key) < 5 and len(meant) < 5 and meant != "tags"
     return None if is_short and sorted(key.lower()) != sorted(meant or "") else meant
 
@@ -77,7 +83,9 @@ def _verb_meant(key: str, value: Value, verbs: Collection[str]) -> str | None:
     if key in _REAL or not items or not all(isinstance(it, Scalar) and it.content[:1] == "@" for it in items):
         return None
     stem = key.lower().partition("-")[0]
-    return _SYNONYMS.get(stem) or nearest(key, verbs, len(key) // 4) or (stem if stem in verbs else None)
+    # Another start makes another word, often the opposite: `excludes` is not a slip for `includes`.
+    near = nearest(key, verbs, 1) or nearest(key, [verb for verb in verbs if verb[:3] == key[:3]], len(key) // 4)
+    return _SYNONYMS.get(stem) or near or (stem if stem in verbs else None)
 
 
 def check_unquoted(atom: Atom, outline: Outline) -> Iterator[Diagnostic]:

@@ -77,6 +77,7 @@ def _deprecated(graph: Graph, entry: Entry, link: Link, target: Entry) -> Iterat
     if target.deprecated_at is None or link.verb in _HISTORICAL:
         return
     successor = graph.successor(target)
+    successor = None if successor == target.id else successor
     if successor != entry.id and (entry.deprecated_at is None or link.verb == SUPERSEDED_BY):
         yield diagnose(
             "deprecated-reference",

@@ -1,5 +1,6 @@
 """`atomc check`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from atomc import config
 from atomc.cli import options
 from atomc.cli.messages import counted, print_json, show, tally
 from atomc.cli.progress import progress_bar
+from atomc.diagnostics import ConfigError, Diagnostic
 
 
 @click.command("check")
@@ -22,18 +24,27 @@ def command(paths: tuple[Path, ...], style: str, **flags: Any) -> None:
 
     SRC is a folder, or files, whose references are resolved against their whole corpus.
     """
-    from atomc.authoring.annotations import github_command, sarif_log
     from atomc.build.check import check
 
-    settings = config.load(**flags)
-    with progress_bar() as progress:
-        report = check(settings, paths, progress)
-    if style == "text":
-        show(report.diagnostics, err=False)
-    elif style == "github":
-        click.echo("".join(f"{github_command(found)}\n" for found in report.diagnostics), nl=False)
-    else:
-        print_json(sarif_log(report.diagnostics) if style == "sarif" else [it.as_json() for it in report.diagnostics])
+    try:
+        with progress_bar() as progress:
+            report = check(config.load(**flags), paths, progress)
+    except ConfigError as error:
+        if style != "text":
+            _print(error.diagnostics, style)
+        raise
+    _print(report.diagnostics, style)
     click.echo(f"Checked {counted(report.atoms, 'atom')}: {tally(report.diagnostics) or 'no problems'}.", err=True)
     if not report.ok:
         raise SystemExit(1)
+
+
+def _print(diagnostics: Sequence[Diagnostic], style: str) -> None:
+    from atomc.authoring.annotations import github_command, sarif_log
+
+    if style == "text":
+        show(diagnostics, err=False)
+    elif style == "github":
+        click.echo("".join(f"{github_command(found)}\n" for found in diagnostics), nl=False)
+    else:
+        print_json(sarif_log(diagnostics) if style == "sarif" else [found.as_json() for found in diagnostics])

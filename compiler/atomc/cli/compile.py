@@ -55,7 +55,8 @@ def _verify(settings: config.Config, src: Path, out: Path) -> bool:
     elif stale := sum(found.code == "stale-output" for found in report.diagnostics):
         click.echo(f"{config.shown(out)} is out of date in {counted(stale, 'file')}; run `atomc compile`.", err=True)
     else:
-        click.echo(f"{tally(report.diagnostics)}; the sources do not compile.", err=True)
+        found = tally(report.diagnostics)
+        click.echo(f"{found}; the sources do not compile." if "error" in found else f"{found} (strict).", err=True)
     return report.ok
 
 

@@ -29,4 +29,6 @@ def command(folder: Path, scope: str | None, package: str | None) -> None:
         click.echo(f"Created {config.shown(out)}")
     if not package and any(is_new and path.suffix == ".yml" for path, is_new in files.items()):
         click.echo("For CI, set the repository variable ATOMC_PACKAGE to atomc's git URL or wheel.", err=True)
+    if not files[folder / ".gitattributes"]:
+        click.echo("So that git keeps its line ends, .gitattributes should have `compiled/** -text`.", err=True)
     click.echo("Next: `atomc new rule NAME`, then `atomc check` and `atomc compile`.", err=True)

@@ -5,7 +5,7 @@ import os
 import stat
 from collections.abc import Collection, Iterable, Mapping
 
-from atomc.emit.layout import ATOM, FILES, INDEX, JOURNAL, MARK, STAGING
+from atomc.emit.layout import ATOM, FILES, GRAPH, INDEX, JOURNAL, MARK, STAGING
 from atomc.stamps import UNKNOWN, has_stamp, joint_stamp
 
 _BELOW = [f"/{name}" for name in FILES]
@@ -95,6 +95,9 @@ def journal(out: str) -> list[str]:
 
 
 def _is_marked(out: str, atom_id: str) -> bool:
-    """Whether atomc wrote this `atom.yaml` here. A copy that someone keeps under another name is theirs."""
-    lines = (read(f"{out}/{atom_id}/{ATOM}") or b"").decode(errors="replace").splitlines()
-    return f'id: "{atom_id}"' in lines and any(line.startswith(MARK) for line in lines)
+    """Whether atomc wrote these files here. A copy that someone keeps under another name is theirs."""
+    for file, key, mark in ((ATOM, "id", MARK), (GRAPH, "atom", "incoming:")):
+        lines = (read(f"{out}/{atom_id}/{file}") or b"").decode(errors="replace").splitlines()
+        if f'{key}: "{atom_id}"' in lines and any(line.startswith(mark) for line in lines):
+            return True
+    return False
