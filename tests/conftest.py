@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from servers import ModelServer
 from support import ROOT, Project
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"
@@ -12,7 +13,7 @@ SNAPSHOTS = Path(__file__).parent / "snapshots"
 def isolated(monkeypatch, tmp_path_factory):
     """No test sees the user's settings or cache."""
     for name in list(os.environ):
-        if name.startswith(("ATOMC_", "MARKDOWN_", "GIT_", "GITHUB_")) or name == "PRIME_DIR":
+        if name.startswith(("ATOMC_", "MARKDOWN_", "GIT_", "GITHUB_")) or name in ("PRIME_DIR", "OPENAI_API_KEY"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("ATOMC_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
 
@@ -47,3 +48,13 @@ def corpora():
     if not folder.is_dir():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{folder} is absent")
     return folder
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """A scripted model server, which is also the default Ollama. Back-off in this process is short."""
+    scripted = ModelServer()
+    monkeypatch.setenv("OLLAMA_HOST", scripted.url.removeprefix("http://"))
+    monkeypatch.setattr("atomc.models.server._FIRST_WAIT_SECONDS", 0.01)
+    yield scripted
+    scripted.close()

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 import xml.etree.ElementTree as ET
+from itertools import groupby
 from pathlib import Path
 
 import yaml
@@ -149,3 +150,26 @@ class Project:
 
     def index(self):
         return ET.parse(self.out / "_index.xml").getroot()
+
+
+def ingested(project, tree="tree"):
+    """The nodes of an ingested tree, after checking what must hold for every one."""
+    hierarchy = json.loads((project.root / tree / "hierarchy.json").read_bytes())
+    nodes = hierarchy["nodes"]
+
+    def leaves(name):
+        node = nodes[name]
+        assert len(node["children"]) != 1 and node["summary"] and (node["level"] == 0) == (not node["children"])
+        assert all(nodes[it]["parent"] == name and nodes[it]["level"] < node["level"] for it in node["children"])
+        return [leaf for child in node["children"] for leaf in leaves(child)] or [node]
+
+    assert [name for name, node in nodes.items() if not node["parent"]] == [hierarchy["root"]]
+    for source, run in groupby(leaves(hierarchy["root"]), lambda leaf: leaf["source"]):
+        if source.endswith(".md"):
+            text, covered = (project.root / source).read_bytes().decode(), 0
+            for leaf in run:
+                assert leaf["text"] == text[leaf["start"] : leaf["end"]] and leaf["start"] >= covered
+                assert not text[covered : leaf["start"]].strip()
+                covered = leaf["end"]
+            assert not text[covered:].strip()
+    return nodes

@@ -38,7 +38,10 @@ def lay_out(project, files):
 
 def test_every_code_is_explained(project, snapshot):
     assert set(explanations()) == set(SEVERITIES)
-    assert [code for code, it in explanations().items() if not it.wrong or not it.right] == ["worker-lost"]
+    assert [code for code, it in explanations().items() if not it.wrong or not it.right] == [
+        "worker-lost",
+        "model-server",
+    ]
     assert len(project.run("explain").stdout.splitlines()) == len(SEVERITIES)
     snapshot("explain.txt", project.run("explain", "long-full").stdout)
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from pathlib import Path
 
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 
@@ -32,3 +33,13 @@ def replace(path: str | os.PathLike[str], data: bytes, *, staging: str | None = 
         with contextlib.suppress(OSError):
             os.unlink(temporary)
         raise
+
+
+def update(path: Path, data: bytes) -> bool:
+    """As `replace`, with any missing folders, unless the file has this data already. Returns whether it wrote."""
+    with contextlib.suppress(OSError):
+        if path.stat().st_size == len(data) and path.read_bytes() == data:
+            return False
+    path.parent.mkdir(parents=True, exist_ok=True)
+    replace(path, data)
+    return True

@@ -9,6 +9,7 @@ FATAL = frozenset(
     {"syntax", "encoding", "too-large", "unreadable", "missing-id", "unsafe-id", "duplicate-id"}
     | {"unwritable-character", "broken-template", "broken-plugin", "config", "unwritable", "worker-lost"}
     | {"stale-output", "unformattable", "no-text", "maximum-too-small"}
+    | {"model-server"}
 )
 
 SEVERITIES: dict[str, Severity] = {
@@ -22,6 +23,7 @@ SEVERITIES: dict[str, Severity] = {
     "unknown-reference": "warning",
     "unknown-kind": "warning",
     "repeated-key": "warning",
+    "edited-atom": "warning",
     "textless-pages": "warning",
     "guessed-encoding": "info",
     # Only `check` looks for the rest.

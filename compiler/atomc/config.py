@@ -44,6 +44,16 @@ class Config:
     chunk_max_chunks: int | None = None
     chunk_clean: bool | None = None
     chunk_skip: tuple[str, ...] = ()
+    ingest_model: str | None = None
+    ingest_vision_model: str | None = None
+    ingest_dpi: int = 150
+    ingest_timeout: int = 300
+    ingest_window_min: int = 128
+    ingest_window_step: int = 96
+    ingest_attempts: int = 6
+    ingest_group_size: int = 8
+    ingest_group_tokens: int = 400
+    ingest_context_tokens: int = 1000
     severity: Mapping[str, str] = field(default_factory=dict)
 
     @property
@@ -117,6 +127,16 @@ SETTINGS = {
     "chunk.max-chunks": _whole(1),
     "chunk.clean": _SWITCH,
     "chunk.skip": _names(f"a list of cleaning steps: {', '.join(CLEANING_STEPS)}", "|".join(CLEANING_STEPS)),
+    "ingest.model": _TEXT,
+    "ingest.vision-model": _TEXT,
+    "ingest.dpi": _whole(18),
+    "ingest.timeout": _whole(1),
+    "ingest.window-min": _whole(1),
+    "ingest.window-step": _whole(1),
+    "ingest.attempts": _whole(1),
+    "ingest.group-size": _whole(3),
+    "ingest.group-tokens": _whole(1),
+    "ingest.context-tokens": _whole(0),
     **{f"severity.{code}": _SEVERITY for code in SEVERITIES},
 }
 #: The variables by which other chunkers are set. They yield to atomc's own.

@@ -46,6 +46,7 @@ def check_placeholders(atom: Atom) -> Iterator[Diagnostic]:
 
 
 def check_length(atom: Atom, tokens: int, config: Config) -> Iterator[Diagnostic]:
-    if tokens > _FAR * config.full_aim:
+    # The size of a passage is the chunker's business.
+    if tokens > _FAR * config.full_aim and atom.kind != "passage":
         message = f"full.md has {tokens:,} tokens, more than {_FAR} times the aim of {config.full_aim:,}"
         yield atom.diagnose("long-full", message, hint="split it into atoms that link to one another")

@@ -9,7 +9,7 @@ import click
 
 from atomc.diagnostics import AtomcError, ConfigError
 
-COMMANDS = ("compile", "check", "fmt", "diff", "explain", "init", "new", "kinds", "parse", "chunk")
+COMMANDS = ("compile", "check", "fmt", "diff", "explain", "init", "new", "kinds", "parse", "chunk", "ingest")
 
 
 class _Commands(click.Group):

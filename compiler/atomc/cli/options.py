@@ -17,6 +17,10 @@ tokenizer = click.option(
 jobs = click.option(
     "-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processes.  [default: every core, if it pays]"
 )
+# It is no setting of atomc.toml, because a repository must not choose where the user's key is sent.
+base_url = click.option(
+    "--base-url", metavar="URL", envvar="ATOMC_BASE_URL", help="An OpenAI-compatible server.  [default: Ollama]"
+)
 
 
 def output_format(*choices: str) -> Callable[[F], F]:

@@ -26,7 +26,7 @@ class Loader:
 
     def load(self, raw: Raw) -> Document:
         """Raises `AtomcError` with the cause if there is no text to be had."""
-        document = self._pdf(raw) if raw.format == "pdf" else self._markup_or_text(raw)
+        document = self.pdf(raw) if raw.format == "pdf" else self._markup_or_text(raw)
         if not document.text or document.text.isspace():
             what = "message" if raw.format == "eml" else "file"
             hint = "for a scan, `atomc ingest --vision-model` reads the pages" if raw.format == "pdf" else None
@@ -66,7 +66,8 @@ class Loader:
             self.notes.append(diagnose("guessed-encoding", message, Place(raw.source), hint="save it as UTF-8"))
         return text
 
-    def _pdf(self, raw: Raw) -> Document:
+    def pdf(self, raw: Raw) -> Document:
+        """Unlike `load`, this does not mind if no page has text."""
         from atomc.documents.pdf import PdfError, page_texts
 
         try:

@@ -1,6 +1,7 @@
 """The pages of a PDF, as text or as pictures."""
 
 import contextlib
+import io
 import threading
 from collections.abc import Iterator
 from typing import Any
@@ -9,6 +10,7 @@ from atomc.extras import require
 
 # PDFium may not be entered by two threads at once, even for different files.
 _LOCK = threading.Lock()
+_MOST_PIXELS = 8000
 
 
 class PdfError(Exception):
@@ -34,3 +36,11 @@ def page_texts(data: bytes) -> list[str]:
                 # PDFium joins a word that is hyphenated over two lines, and leaves one of these for the hyphen.
                 texts.append(text.get_text_range().replace("\x02", "").replace("\ufffe", ""))
     return texts
+
+
+def page_image(data: bytes, number: int, dpi: int) -> bytes:
+    """A page, counted from 0, as a PNG. A huge page gets a lower resolution."""
+    require("PIL", extra="pdf", purpose="a picture of a page")
+    with _opened(data) as document, contextlib.closing(document[number]) as page, io.BytesIO() as file:
+        page.render(scale=min(dpi / 72, _MOST_PIXELS / max(*page.get_size(), 1))).to_pil().save(file, "PNG")
+        return file.getvalue()

@@ -193,5 +193,19 @@ PLUGIN = Plugin(kinds=(
         core="target lessons ai-confidence",
         full="observations",
     ),
+    _kind(
+        "passage", "A part of a document, word for word.",
+        claim="summary",
+        core="context rewrite continues text",
+        full="message-id written-by",
+        verbatim="text rewrite", code="continues",
+    ),
+    _kind(
+        "section", "Neighbouring passages or sections, in short.",
+        claim="summary",
+        core="context includes",
+        full="written-by",
+        verbatim="context",
+    ),
 ))
 # fmt: on

@@ -10,7 +10,7 @@ from atomc.atom import Atom
 from atomc.codes import Severity
 
 TYPES = ("text", "number", "boolean", "list", "object", "ref")
-LAYOUTS = ("prose", "list", "steps", "members", "sides", "expression", "value", "code")
+LAYOUTS = ("prose", "list", "steps", "members", "sides", "expression", "value", "code", "verbatim")
 KIND_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from atomc.links import REFERENCE
 from atomc.model import Field, List, Object, Scalar, Value, canonical, is_empty, items_of
-from atomc.text.markdown import FENCE, LIST_MARKER, Block, blocks, fenced, hang, inline_code, is_wordy
+from atomc.text.markdown import FENCE, LIST_MARKER, Block, as_typed, blocks, fenced, hang, inline_code, is_wordy
 
 #: The layout of keys that mean the same in every kind. A kind's own choice comes first.
 USUAL = {
@@ -63,6 +63,8 @@ def flat(value: Value) -> str:
 
 def _scalar(value: Scalar, layout: str) -> list[Block]:
     text = value.content
+    if layout == "verbatim":
+        return as_typed(text)
     if "\n" in text:
         found = blocks(text, indentation_matters=value.type == "BLOCK" or layout == "expression")
         prose = any(block.shape != "prose" or block.text.endswith(_SENTENCE_ENDS) for block in found)

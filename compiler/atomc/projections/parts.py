@@ -52,7 +52,9 @@ class Part(NamedTuple):
         if not self.title:
             return Section(self.key, self.title, text, "plain")
         first = self.blocks[0]
-        beside = first.shape == "prose" or ("\n" not in text and not LIST_MARKER.match(text))
+        beside = (first.shape == "prose" and self.layout != "verbatim") or (
+            "\n" not in text and not LIST_MARKER.match(text)
+        )
         return Section(self.key, self.title, text, "line" if beside else "block")
 
     def in_full(self) -> Section:
@@ -61,7 +63,7 @@ class Part(NamedTuple):
             return Section(self.key, self.title, text, "plain")
         if self.layout == "line" or (
             len(text) <= _LONGEST_FACT
-            and self.layout not in ("prose", "list", "steps")
+            and self.layout not in ("prose", "list", "steps", "verbatim")
             and "\n" not in text
             and not text.endswith((".", "!", "?", "。"))
             and not LIST_MARKER.match(text)

@@ -11,6 +11,7 @@ LIST_MARKER = re.compile(r"[ \t]*(?:[-*+•]|\d{1,9}[.)])[ \t]")
 
 _BACKTICKS = re.compile(r"`+")
 _STRUCTURE = re.compile(r"[ \t]*(?:#{1,6} |\|.*\||> )")
+_HEADING_LINE = re.compile(r"#{1,6} ")
 _ITEM_START = re.compile(r"(?=\n(?:[-*+•]|\d{1,9}[.)])[ \t])")
 _WORDY = re.compile(r"(?:\b[^\W\d_]++,? ){4}[^\W\d_]|[\u3040-\u9fff]{6}")
 _CODE_START = re.compile(r"//|/\*|#!|\$ |</?[A-Za-z!][\w:.-]*+(?:[ />]|$)|[}\])]")
@@ -83,6 +84,23 @@ def blocks(text: str, *, indentation_matters: bool = False) -> list[Block]:
     ):
         return [Block("", fenced(text), "whole")]
     return list(_fence_runs(found, is_code))
+
+
+def as_typed(text: str) -> list[Block]:
+    """Text that is Markdown already. Nothing is added but the end of a fence that was left open."""
+    found: list[Block] = []
+    for block in _paragraphs(text):
+        # A table may be cut between rows, but a heading is not parted from what follows it.
+        rows = block.text.split("\n") if block.text.startswith("|") else []
+        block = block._replace(text="\n".join(rows[:3])) if rows else block
+        if found and _HEADING_LINE.match(found[-1].text, found[-1].text.rfind("\n") + 1):
+            block = Block(found[-1].lead, found.pop().text + block.lead + block.text, block.shape)
+        found += [block, *(Block("\n", row, "whole") for row in rows[3:])]
+    return found
+
+
+def closed(text: str) -> str:
+    return "".join([block.lead + block.text for block in as_typed(text)])
 
 
 def _paragraphs(text: str) -> Iterator[Block]:

@@ -1,0 +1,73 @@
+"""`atomc ingest`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import click
+
+from atomc import config
+from atomc.cli import options
+from atomc.cli.messages import counted, show
+from atomc.cli.progress import progress_bar
+
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+_SETTINGS = ("model", "vision_model", "dpi", "timeout")
+
+
+@click.command("ingest")
+@options.documents
+@click.option("--scope", required=True, metavar="NAME", help="The scope of the atoms' ids.")
+@click.option("-o", "--out", type=_FOLDER, metavar="DIR", help="The folder of sources.  [default: the project's]")
+@click.option("--tree", type=_FOLDER, metavar="DIR", help="Also write the tree as linked Markdown pages.")
+@click.option("--force", is_flag=True, help="Overwrite and remove atoms even if they were edited.")
+@click.option("--model", metavar="NAME", help="Have this model find topics, rewrite and summarise.")
+@click.option("--vision-model", metavar="NAME", help="Have this model read the pages of PDFs as pictures.")
+@options.count("--dpi", 18, "The resolution of those pictures.  [default: 150]")
+@options.base_url
+@options.count("--timeout", 1, "Seconds to wait for a reply.  [default: 300]")
+@click.option("--log", type=click.Path(dir_okay=False, path_type=Path), help="Where to log the calls, as JSON Lines.")
+@options.sizes
+@options.reading
+@options.tokenizer
+@click.option(
+    "-j", "--jobs", type=click.IntRange(1), metavar="N", help="Documents at a time, with a model.  [default: 4]"
+)
+def command(paths: tuple[Path, ...], scope: str, out: Path | None, tree: Path | None, **flags: Any) -> None:
+    """Turn documents into a tree of atoms.
+
+    PATH is whatever `chunk` reads. Run it again after an edit or an interruption: only what is new is done.
+    """
+    from atomc.authoring.scaffold import checked_scope
+    from atomc.build.paths import default_source
+    from atomc.cli.tally import Tally
+    from atomc.documents.chunking import Chunking
+    from atomc.ingest.run import Request, Run
+
+    own = {f"ingest_{name}": flags.pop(name) for name in _SETTINGS}
+    settings = config.load(tokenizer=flags.pop("tokenizer"), jobs=flags.pop("jobs"), **own)
+    out = out or default_source(settings)
+    request = Request(paths, checked_scope(scope), out, tree, *map(flags.pop, ("base_url", "log", "force")))
+    run = Run(settings, Chunking.of(settings, **flags, overlap=0), request, lambda found: show([found]))
+    with progress_bar() as progress:
+        run.run(progress)
+    tally = Tally()
+    tally.removed, tally.passed_over = run.removed, run.passed_over
+    _print(run.counts, out / request.scope)
+    click.echo("".join(f"{line}\n" for line in tally.remarks()), err=True, nl=False)
+    if run.counts["failed"] or not (run.counts["documents"] or run.counts["removed"]):
+        raise SystemExit(1)
+
+
+def _print(counts: Counter[str], folder: Path) -> None:
+    made = f"{counted(counts['passages'], 'passage')} and {counted(counts['sections'], 'section')}"
+    words = {"written": "written", "unchanged": "unchanged", "removed": "removed", "kept": "kept as edited"}
+    files = ", ".join(f"{counts[key]:,} {text}" for key, text in words.items() if counts[key] or key == "written")
+    failed = f"; {counted(counts['failed'], 'document')} failed" if counts["failed"] else ""
+    documents = counted(counts["documents"], "document")
+    click.echo(f"Ingested {documents} into {config.shown(folder)} as {made}: {files}{failed}.")
+    if counts["calls"] or counts["remembered"]:
+        click.echo(
+            f"The model was called {counted(counts['calls'], 'time')}; {counts['remembered']:,} answers were remembered,"
+            f" and {counts['fallbacks']:,} fell back for want of a valid one."
+        )

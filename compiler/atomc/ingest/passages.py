@@ -1,0 +1,106 @@
+"""One document as a tree."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Mapping
+from functools import partial
+from pathlib import PurePosixPath
+
+from atomc.config import Config
+from atomc.documents.budget import Budget
+from atomc.documents.chunking import Chunking, structure
+from atomc.documents.structure import Block
+from atomc.ingest import extract
+from atomc.ingest.anchors import anchored
+from atomc.ingest.front_matter import FrontMatter
+from atomc.ingest.history import History
+from atomc.ingest.node import Node
+from atomc.ingest.normal import Normalised, printable
+from atomc.ingest.topics import Topics, Windows
+from atomc.ingest.tree import Branch, Builder
+
+#: In characters for each token of the target: half the usual distance between anchors.
+_ANCHOR_REACH = 8
+_IDENTIFYING_CHARACTERS = 50
+
+
+class DocumentTree:
+    def __init__(
+        self, config: Config, chunking: Chunking, normal: Normalised, builder: Builder, readers: Mapping[int, str]
+    ) -> None:
+        """`readers` names the vision model that read each page, for those that one did."""
+        self._readers = readers
+        #: The passages so far, while they are being cut and have no summaries yet.
+        self._cutting = History(config.ingest_context_tokens, chunking.count)
+        self._config = config
+        self._chunking = chunking
+        self._normal = normal
+        self._builder = builder
+        self._document = normal.document
+        self._text = normal.document.text
+        self._budget = chunking.budget(self._text)._replace(overlap=0)
+        self._blocks = anchored(self._text, structure(self._document), self._budget.target * _ANCHOR_REACH)
+        self._ends = [block.end for block in self._blocks]
+
+    def top(self, about: FrontMatter) -> Node:
+        leaves = []
+        for start, end in self._spans():
+            blocks = self._blocks[bisect_right(self._ends, start) : bisect_left(self._ends, end) + 1]
+            path = next((block for block in blocks if block.shape != "heading"), blocks[-1]).path
+            path = path or next((block.path for block in blocks if block.path), ())
+            node = self._passage(start, end, blocks, path)
+            leaves.append((path, Branch(node.id, "", partial(self._finished, node))))
+        branch = self._builder.by_headings(leaves)
+        top = branch.make()
+        title = about.name or self._document.subject or branch.title
+        if top.children:
+            top.id = self._builder.ids.top()
+            title = title or ("" if "name" in top.written_by else PurePosixPath(self._document.source).stem)
+        if title:
+            top.name = about.name or self._builder.as_name(title)
+            top.written_by.pop("name", None)
+        if about.description:
+            top.summary = extract.shortened(about.description, self._builder.fits_summary)
+            top.description = about.description if about.description != top.summary else ""
+            top.written_by.pop("summary", None)
+        return top
+
+    def _spans(self) -> Iterator[tuple[int, int]]:
+        model, document = self._builder.model, self._document._replace(subject="")
+        if not model:
+            return (span[:2] for span in self._chunking.spans(document, self._blocks, self._budget))
+        config, maximum = self._config, self._budget.maximum
+        steps = Budget(min(config.ingest_window_step, maximum), maximum, 0, 0)
+        units = [span[:2] for span in self._chunking.spans(document, self._blocks, steps)]
+        windows = Windows(self._budget, min(config.ingest_window_min, maximum // 2), config.ingest_attempts)
+        topics = Topics(self._text, self._blocks, units, windows, self._chunking.count)
+        return topics.spans(lambda window, earliest: model.topic_end(window, earliest, self._cutting.text()))
+
+    def _passage(self, start: int, end: int, blocks: list[Block], path: tuple[str, ...]) -> Node:
+        source, _, _, subject, message_id, pages = self._document
+        text, titles = self._text[start:end], [extract.plain(title) for title in (subject, *path) if title]
+        title, is_headed = titles[-1] if titles else "", any(block.shape == "heading" for block in blocks[:2])
+        opening = text[:_IDENTIFYING_CHARACTERS].strip().partition("\n")[0]
+        node = Node(self._builder.ids.new("passage", title, *path, opening), source=source, message_id=message_id)
+        node.start, node.end = self._normal.offset(start), self._normal.offset(end)
+        node.text, node.page = self._normal.original.text[node.start : node.end], bisect_right(pages, start) or None
+        node.context, node.continues = " > ".join(titles), blocks[0].lead.rstrip() if start > blocks[0].start else ""
+        terms = "" if title and is_headed else extract.key_terms(text, title)
+        name = f"{title}: {terms}" if title and terms else title or terms.capitalize() or PurePosixPath(source).name
+        node.name = self._builder.as_name(name)
+        node.summary = extract.passage_summary(self._text, blocks, start, end, title, self._builder.fits_summary)
+        for page in range(node.page or 0, bisect_right(pages, end - 1) + 1):
+            node.written_by |= dict.fromkeys(("text", "summary"), self._readers[page]) if page in self._readers else {}
+        self._cutting.add(node)
+        return node
+
+    def _finished(self, node: Node) -> Node:
+        model, history = self._builder.model, self._builder.history
+        if model and (written := model.passage(printable(node.text), history.text())):
+            node.name, node.summary, node.rewrite = (
+                self._builder.as_name(written["name"]),
+                written["summary"],
+                written["rewrite"],
+            )
+            node.written_by |= dict.fromkeys(written, model.name)
+        history.add(node)
+        return node

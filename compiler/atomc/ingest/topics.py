@@ -1,0 +1,88 @@
+"""Passages that end where a model says that a topic does."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from atomc.documents import boundaries
+from atomc.documents.budget import Budget
+from atomc.documents.structure import Block
+
+Span = tuple[int, int]
+#: Takes a window and the earliest offset in it at which a topic may end, and answers as `Model.topic_end` does.
+TopicEnd = Callable[[str, int], int | None]
+
+
+class Windows(NamedTuple):
+    budget: Budget
+    #: A window is not asked about before it has this many tokens.
+    least: int
+    #: How often one window may be asked about before it is cut regardless.
+    attempts: int
+
+
+class Topics:
+    """`units` are the steps by which a window grows. Each fits the maximum, and together they cover the text."""
+
+    def __init__(
+        self, text: str, blocks: Sequence[Block], units: Sequence[Span], windows: Windows, count: Callable[[str], int]
+    ) -> None:
+        self._text = text
+        self._blocks = blocks
+        self._block_ends = [block.end for block in blocks]
+        self._opening = {block.start for block in blocks if block.opens}
+        self._units = units
+        self._unit_ends = [end for _, end in units]
+        self._windows = windows
+        self._count = count
+
+    def spans(self, topic_end: TopicEnd) -> Iterator[Span]:
+        """The next span is not sought until the caller has dealt with this one, so the model can be told of it."""
+        at = 0
+        while (index := bisect_right(self._unit_ends, at)) < len(self._units):
+            first, last = self._units[index]
+            start = first if first >= at else boundaries.after_gap(self._text, at, last)
+            at = self._with_small_rest(start, self._end(start, index, topic_end))
+            yield start, at
+
+    def _tokens(self, start: int, end: int) -> int:
+        maximum = self._windows.budget.maximum
+        return self._count(self._text[start:end]) if end - start <= 100 * maximum else maximum + 1
+
+    def _end(self, start: int, index: int, topic_end: TopicEnd) -> int:
+        budget, least, attempts = self._windows
+        while True:
+            end = self._unit_ends[index]
+            tokens, following = self._tokens(start, end), self._units[index + 1 : index + 2]
+            is_last = not following or (following[0][0] in self._opening and tokens >= budget.minimum)
+            if tokens >= least + (budget.minimum if is_last else 0):
+                window = self._text[start:end]
+                earliest = bisect_left(range(len(window)), least, key=lambda at: self._count(window[:at]))
+                answer = topic_end(window, earliest)
+                if answer != 0:
+                    return self._sentence_end(start, start + answer, end) if answer else end
+                attempts -= 1
+            if is_last or not attempts or self._tokens(start, following[0][1]) > budget.maximum:
+                return end
+            index += 1
+
+    def _sentence_end(self, start: int, at: int, limit: int) -> int:
+        """The end of the sentence in which a phrase ends; or of its fence, table or list item."""
+        block = self._blocks[bisect_left(self._block_ends, at)]
+        end = min(limit, max(block.end, block.item_end))
+        if block.shape == "prose" and not block.in_list:
+            ends = (last for _, last in boundaries.sentences(self._text, max(start, block.start), end))
+            end = next((last for last in ends if last >= at), end)
+        is_sound = (
+            block.shape != "heading" and not block.in_list and self._tokens(end, limit) < self._windows.budget.maximum
+        )
+        return end if is_sound and self._tokens(start, end) <= self._windows.budget.maximum else limit
+
+    def _with_small_rest(self, start: int, end: int) -> int:
+        """What is left before the next heading joins the passage, if it is too small to be one."""
+        budget, index = self._windows.budget, bisect_right(self._unit_ends, end)
+        while index < len(self._units) and self._tokens(end, rest := self._unit_ends[index]) < budget.minimum:
+            index += 1
+            if index == len(self._units) or self._units[index][0] in self._opening:
+                return rest if self._tokens(start, rest) <= budget.maximum else end
+        return end

@@ -1,0 +1,1 @@
+"""Talking to model servers: Ollama, or any that follows OpenAI's API."""

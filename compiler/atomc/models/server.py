@@ -1,0 +1,124 @@
+"""One HTTP request to a model server, and what its failure means."""
+
+import contextlib
+import email.utils
+import os
+import re
+import time
+from typing import Any
+from urllib.parse import urlsplit
+
+from atomc.diagnostics import AtomcError, ConfigError, diagnose
+from atomc.extras import require
+
+TRIES = 3
+_FIRST_WAIT_SECONDS = 1.0
+_LONGEST_WAIT_SECONDS = 300.0
+_OLLAMA_PORT = 11434
+
+
+class PassingError(Exception):
+    """A failure that another try may not meet. `wait` is how long the server asked to be left alone."""
+
+    def __init__(self, cause: str, wait: float = 0.0, *, is_unreachable: bool = False) -> None:
+        super().__init__(cause)
+        self.wait = wait
+        self.is_unreachable = is_unreachable
+
+
+class RefusedError(Exception):
+    """The server will not take this request, though it may take another."""
+
+
+def back_off(failed_tries: int, asked: float = 0.0) -> float:
+    return min(_LONGEST_WAIT_SECONDS, max(asked, _FIRST_WAIT_SECONDS * 2 ** (failed_tries - 1)))
+
+
+class Server:
+    """With a `base_url` it speaks OpenAI's API. Without, it is the Ollama at `OLLAMA_HOST`."""
+
+    def __init__(self, base_url: str | None, timeout: float) -> None:
+        self._httpx = require("httpx", extra="llm", purpose="a model server")
+        self.is_ollama = base_url is None
+        self._url = _ollama_url() if base_url is None else base_url
+        try:
+            parts = urlsplit(self._url)
+            is_valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+        except ValueError:
+            is_valid = False
+        if not is_valid:
+            raise ConfigError(diagnose("config", "a server's address must start with http:// or https:// and a host"))
+        self._base = parts._replace(path=parts.path.rstrip("/") or ("" if self.is_ollama else "/v1"))
+        #: The address without any password or query, as messages show it.
+        self.name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{self._base.path}"
+        key = os.environ.get("ATOMC_API_KEY") or ("" if self.is_ollama else os.environ.get("OPENAI_API_KEY", ""))
+        self._key = key.strip()
+        if not re.fullmatch(r"[!-~]*", self._key):
+            raise ConfigError(diagnose("config", "the API key in the environment holds a character that no key has"))
+        headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        is_local = parts.hostname in ("localhost", "127.0.0.1", "::1")
+        self._client = self._httpx.Client(headers=headers, timeout=timeout, trust_env=not is_local)
+
+    def close(self) -> None:
+        self._client.close()
+
+    def post(self, path: str, body: dict[str, Any]) -> Any:
+        """The JSON of the reply, or None if it is not JSON. Raises `AtomcError` if no request can succeed."""
+        try:
+            response = self._client.post(self._base._replace(path=self._base.path + path).geturl(), json=body)
+        except (self._httpx.ConnectError, self._httpx.ConnectTimeout) as error:
+            raise PassingError(self.redacted(str(error)), is_unreachable=True) from None
+        except self._httpx.TimeoutException:
+            raise PassingError("it did not answer in time") from None
+        except self._httpx.HTTPError as error:
+            raise PassingError(self.redacted(str(error)) or type(error).__name__) from None
+        reply = None
+        with contextlib.suppress(ValueError, RecursionError):
+            reply = response.json()
+        if response.is_success:
+            return reply
+        status, cause = response.status_code, self.redacted(_cause(reply) or response.text)[:300].strip()
+        if status in (408, 409, 429) or status >= 500:
+            raise PassingError(f"{status} {cause}", _seconds(response.headers.get("Retry-After", "")))
+        if status in (400, 413, 422):
+            raise RefusedError(cause)
+        hints = {
+            401: "set the key in ATOMC_API_KEY",
+            404: f"try `ollama pull {body['model']}`" if self.is_ollama else None,
+        }
+        raise self.failure(f"answers {status} for the model `{body['model']}`: {cause}", hints.get(status))
+
+    def failure(self, what: str, hint: str | None = None) -> AtomcError:
+        return AtomcError(diagnose("model-server", f"the server at {self.name} {what}", hint=hint))
+
+    def gave_up(self, error: PassingError) -> AtomcError:
+        if not error.is_unreachable:
+            return self.failure(f"keeps failing: {error}", "run again to go on from here")
+        return self.failure(f"cannot be reached: {error}", "start it with `ollama serve`" if self.is_ollama else None)
+
+    def redacted(self, text: str) -> str:
+        """Some servers quote the key in their complaints."""
+        return text.replace(self._key, "[key]") if len(self._key) > 3 else text
+
+
+def _ollama_url() -> str:
+    """`OLLAMA_HOST` may leave out the scheme, the host or the port."""
+    host = os.environ.get("OLLAMA_HOST", "").strip().rstrip("/") or "127.0.0.1"
+    if "://" in host:
+        return host
+    host = f"127.0.0.1{host}" if host.startswith(":") else host
+    return f"http://{host}" if re.search(r":\d+(/|$)", host) else f"http://{host}:{_OLLAMA_PORT}"
+
+
+def _cause(reply: Any) -> str:
+    error = reply.get("error") if isinstance(reply, dict) else None
+    return str((error.get("message") if isinstance(error, dict) else error) or "")
+
+
+def _seconds(retry_after: str) -> float:
+    """The header holds a number of seconds, or a date."""
+    with contextlib.suppress(ValueError):
+        return max(0.0, float(retry_after))
+    with contextlib.suppress(ValueError, TypeError):
+        return max(0.0, email.utils.parsedate_to_datetime(retry_after).timestamp() - time.time())
+    return 0.0

@@ -1,0 +1,97 @@
+"""A scripted model server on loopback, which speaks both Ollama's API and OpenAI's."""
+
+import contextlib
+import json
+import re
+import threading
+import zlib
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
+
+
+class Failure(NamedTuple):
+    status: int
+    message: str = "no"
+    headers: tuple = ()
+
+
+class Call(NamedTuple):
+    path: str
+    body: dict
+    authorization: str | None
+
+    @property
+    def task(self):
+        if "input" in self.body:
+            return "embed"
+        schema = self.body.get("format") or self.body["response_format"]["json_schema"]["schema"]
+        tasks = {"phrase": "boundary", "rewrite": "passage", "groups": "groups", "context": "section", "text": "page"}
+        return tasks[schema["required"][-1]]
+
+    def part(self, tag):
+        found = re.search(rf"(?s)<{tag}>\n(.*)\n</{tag}>", str(self.body["messages"][0]["content"]))
+        return found[1] if found else ""
+
+
+def sensible(call):
+    """What a good model would say, as a function of the call's own text alone."""
+    text = call.part("text") or call.part("parts")
+    words = f"about {zlib.crc32(text.encode()):x}"
+    if call.task == "boundary":
+        ending = re.findall(r"\w+ closes topic \d+", text)
+        return {"ends": bool(ending), "phrase": ending[-1] if ending else ""}
+    if call.task == "groups":
+        numbers = list(range(1, text.count("\n") + 2))
+        return {"groups": [numbers[:2], numbers[2:]]}
+    own = {"passage": {"rewrite": f"Rewritten: {text}"}, "section": {"context": f"Joined {words}."}}
+    return {
+        "name": f"Name {words}",
+        "summary": f"Summary {words}.",
+        **own.get(call.task, {"text": "# Seen\n\nA fern."}),
+    }
+
+
+class ModelServer:
+    """`script` gets each call. It returns a reply, a raw string or a `Failure`; or None to leave it to `sensible`."""
+
+    def __init__(self):
+        self.calls = []
+        self.script = lambda call: None
+        server = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self):
+                body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+                call = Call(self.path, body, self.headers["Authorization"])
+                server.calls.append(call)
+                status, headers, reply = server.answer(call)
+                with contextlib.suppress(OSError):
+                    self.send_response(status)
+                    for header in headers:
+                        self.send_header(*header)
+                    self.end_headers()
+                    self.wfile.write(json.dumps(reply).encode())
+
+            def log_message(self, *_):
+                pass
+
+        self._http = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self._http.server_port}"
+        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
+
+    def answer(self, call):
+        reply, is_ollama = self.script(call), call.path.startswith("/api/")
+        if isinstance(reply, Failure):
+            return reply.status, reply.headers, {"error": reply.message if is_ollama else {"message": reply.message}}
+        if call.task == "embed":
+            data = [{"index": at, "embedding": vector} for at, vector in enumerate(reply)]
+            return 200, (), {"embeddings": reply} if is_ollama else {"data": data[::-1]}
+        message = {"content": reply if isinstance(reply, str) else json.dumps(reply or sensible(call))}
+        return 200, (), {"message": message} if is_ollama else {"choices": [{"message": message}]}
+
+    def of(self, task):
+        return [call for call in self.calls if call.task == task]
+
+    def close(self):
+        self._http.shutdown()
+        self._http.server_close()
