@@ -38,7 +38,7 @@ def sensible(call):
     text = call.part("text") or call.part("parts")
     words = f"about {zlib.crc32(text.encode()):x}"
     if call.task == "boundary":
-        ending = re.findall(r"\w+ closes topic \d+", text)
+        ending = re.findall(r"\w+ closes topic \d+", text[450:])
         return {"ends": bool(ending), "phrase": ending[-1] if ending else ""}
     if call.task == "groups":
         numbers = list(range(1, text.count("\n") + 2))

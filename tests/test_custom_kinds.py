@@ -23,7 +23,7 @@ def test_the_example_kind_file(project):
 def test_kinds_lists_each_with_its_origin(project, snapshot):
     shutil.copytree(EXAMPLES / "runbook-kind", project.root, dirs_exist_ok=True)
     listing = project.run("kinds").stdout
-    assert listing.count("built-in") == 28
+    assert listing.count("built-in") == 30
     snapshot("kinds.txt", listing + "\n" + project.run("kinds", "runbook").stdout)
 
 

@@ -28,7 +28,7 @@ def run(project, *args, **options):
 def test_a_model_cuts_rewrites_and_groups(project, server, api):
     project.write("docs/a.md", topics(30))
     project.write("atomc.toml", "[ingest]\ncontext-tokens = 600")
-    assert "0 fell back" in run(project, *["--base-url", server.url] * (api == "openai")).stdout
+    assert " 0 fell back" in run(project, *["--base-url", server.url] * (api == "openai")).stdout
     assert {call.path for call in server.calls} == {"/api/chat" if api == "ollama" else "/v1/chat/completions"}
     nodes = ingested(project).values()
     leaves = [node for node in nodes if not node["level"]]
@@ -122,7 +122,7 @@ def test_a_server_that_fails_on_one_input_costs_only_that(project, server):
     server.script = lambda call: Failure(500) if call.task == "passage" and "Bed 33 " in call.part("text") else None
     assert "1 fell back" in run(project).stdout
     server.script = lambda call: None
-    assert "0 fell back" in run(project).stdout
+    assert " 0 fell back" in run(project).stdout
 
 
 @pytest.mark.parametrize(
@@ -140,7 +140,7 @@ def test_a_server_that_cannot_serve_stops_the_run(project, server, snapshot, nam
 
 def test_the_key_is_sent_and_never_kept(project, server, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", key := "sk-not-a-real-key")
-    project.write("docs/a.md", topics(3))
+    project.write("docs/a.md", topics(6))
     server.script = lambda call: Failure(401, f"{key} is wrong") if len(server.calls) > 2 else None
     assert "[key] is wrong" in run(project, "--base-url", f"{server.url}/v1/", status=1).stderr
     assert server.calls[0].authorization == f"Bearer {key}"
@@ -152,7 +152,7 @@ def test_the_key_is_sent_and_never_kept(project, server, monkeypatch):
 def test_a_parameter_that_a_model_refuses_is_left_out(project, server):
     project.write("docs/a.md", "Oil the hinges.")
     server.script = lambda call: Failure(400, "Unsupported: 'max_tokens'") if "max_tokens" in call.body else None
-    assert "0 fell back" in run(project, "--base-url", server.url).stdout
+    assert " 0 fell back" in run(project, "--base-url", server.url).stdout
 
 
 def test_a_killed_run_goes_on_where_it_was(project, server):
@@ -176,7 +176,7 @@ def test_documents_run_at_once(project, server):
         project.write(f"docs/{name}.md", f"Oil hinge {name}.")
     together = threading.Barrier(3, timeout=60)
     server.script = lambda call: (together.wait() if call.task == "passage" else 0) * 0 or None
-    assert "0 fell back" in run(project).stdout
+    assert " 0 fell back" in run(project).stdout
 
 
 @pytest.mark.parametrize("api", ["ollama", "openai"])

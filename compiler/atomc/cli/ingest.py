@@ -68,6 +68,6 @@ def _print(counts: Counter[str], folder: Path) -> None:
     click.echo(f"Ingested {documents} into {config.shown(folder)} as {made}: {files}{failed}.")
     if counts["calls"] or counts["remembered"]:
         click.echo(
-            f"The model was called {counted(counts['calls'], 'time')}; {counts['remembered']:,} answers were remembered,"
-            f" and {counts['fallbacks']:,} fell back for want of a valid one."
+            f"The model was called {counted(counts['calls'], 'time')}; {counts['remembered']:,} answers were"
+            f" remembered, and {counts['fallbacks']:,} fell back for want of a valid one."
         )

@@ -14,7 +14,7 @@ _LINE_END = re.compile(r"\n")
 # In hard-wrapped prose most line ends mean nothing. One after a sentence may well end a paragraph.
 _CLOSED_LINE_END = re.compile(r"""\n(?:(?<=[.!?。！？…"”)\]]\n)|(?<=[.!?。！？…"”)\]] \n)|(?=[ \t]*\n))""")
 _GAP = re.compile(r"\s*\n|[^\S\xa0]*")
-_WORD_END = re.compile(r"(?<=\S)[^\S\xa0\u2007\u202f]")
+_WORD_END = re.compile(r"[^\S\xa0\u2007\u202f](?<=\S.)", re.DOTALL)
 _LAST_WORD_END = re.compile(r"(?s:.*)\S(?=[^\S\xa0\u2007\u202f])")
 _LAST_SURE_START = re.compile(r"(?s:.*)[!-~\u4e00-\u9fff]{2}")
 _LEANING = re.compile(
@@ -69,7 +69,13 @@ def lines(text: str, start: int, end: int) -> Iterator[Span]:
 
 
 def words(text: str, start: int, end: int) -> Iterator[Span]:
-    return _parts(text, start, end, (found.start() for found in _WORD_END.finditer(text, start, end)))
+    ends = () if _is_unbroken(text[start:end]) else _WORD_END.finditer(text, start, end)
+    return _parts(text, start, end, (found.start() for found in ends))
+
+
+def _is_unbroken(text: str) -> bool:
+    """Ten times as fast as a pattern that finds no white space."""
+    return text.split(None, 1) == [text]
 
 
 IN_PROSE: tuple[Splitter, ...] = (closed_lines, sentences, lines)
@@ -78,7 +84,7 @@ IN_LINES: tuple[Splitter, ...] = (lines, sentences)
 
 def word_end(text: str, start: int, limit: int) -> int:
     """The last end of a word up to `limit`, or `start` if there is none."""
-    while found := _LAST_WORD_END.match(text, start, limit + 1):
+    while not _is_unbroken(text[start : limit + 1]) and (found := _LAST_WORD_END.match(text, start, limit + 1)):
         following = after_gap(text, found.end(), len(text))
         if following == len(text) or not _attaches(text[following]):
             return found.end()

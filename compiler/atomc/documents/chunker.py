@@ -81,6 +81,8 @@ class Chunker:
         # The last part that was measured: its start, its end, and its tokens or None if they are too many.
         self._measured: tuple[int, int, int | None] = (-1, -1, None)
         self._characters_a_token = 4.0
+        #: How much to search for boundaries at a time. It shrinks while there are none to be found.
+        self._window = self._reach
 
     def spans(self) -> Iterator[Span]:
         """One chunk is held back, in case the next is too small to stand alone."""
@@ -209,7 +211,7 @@ class Chunker:
         if not splitters:
             return self._cut(draft, start, end)
         while start < end:
-            stop = end if end - start <= self._reach else self._boundary(start, start + self._reach)
+            stop = end if end - start <= self._window else self._boundary(start, start + self._window)
             for first, last in splitters[0](self._plain, start, stop):
                 if not self._add(draft, first, last, splitters[1:], is_whole=False):
                     return False
@@ -239,6 +241,7 @@ class Chunker:
             used, doubt = self._ruler.exact(draft.start, end, draft.context), 0
         if used > draft.limit:
             return False
+        self._window = self._reach
         draft.own += max(1, used - draft.used)
         draft.end, draft.used, draft.doubt = end, used, doubt
         if draft.before_heading is not None and self._block_at(end - 1).shape != "heading":
@@ -276,6 +279,7 @@ class Chunker:
         goal = min(draft.limit, max(self._budget.target, draft.used + self._budget.minimum + 1))
         best, tokens = self._longest(draft, start, end, goal)
         if best > start:
+            self._window = min(self._reach, max(1024, int(2 * self._characters_a_token * self._budget.maximum)))
             draft.own += tokens - draft.used
             draft.end, draft.used, draft.doubt, draft.before_heading = best, tokens, 0, None
             return best == end

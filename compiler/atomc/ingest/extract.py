@@ -53,8 +53,8 @@ def passage_summary(text: str, blocks: Sequence[Block], start: int, end: int, ti
         rows = [
             name for line in lines[2 * (start <= block.start) :] if (name := plain(line.lstrip("|").partition("|")[0]))
         ]
-        columns = [plain(cell) for cell in block.lead.partition("\n")[0].split("|") if cell.strip()][1:]
-        opening = f"A table of {_listed(columns)} for" if 0 < len(columns) < 4 else "A table for"
+        columns = [plain(cell) for cell in block.lead.partition("\n")[0].split("|") if cell.strip()]
+        opening = f"A table ({', '.join(columns)}) of" if 0 < len(columns) < 5 else "A table of"
         if line := _longest_list(opening, rows, fits, 1):
             return line
     if sentences and (len(sentences) > 1 or len(_terms(sentences[0])) > 1 or block.shape != "code"):

@@ -2,10 +2,12 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
 
 from atomc.config import Config
+from atomc.documents import boundaries
 from atomc.documents.budget import Budget
 from atomc.documents.chunking import Chunking, structure
 from atomc.documents.structure import Block
@@ -70,10 +72,18 @@ class DocumentTree:
             return (span[:2] for span in self._chunking.spans(document, self._blocks, self._budget))
         config, maximum = self._config, self._budget.maximum
         steps = Budget(min(config.ingest_window_step, maximum), maximum, 0, 0)
-        units = [span[:2] for span in self._chunking.spans(document, self._blocks, steps)]
+        units = [span[:2] for span in self._chunking.spans(document, [*self._sentences()], steps)]
         windows = Windows(self._budget, min(config.ingest_window_min, maximum // 2), config.ingest_attempts)
         topics = Topics(self._text, self._blocks, units, windows, self._chunking.count)
         return topics.spans(lambda window, earliest: model.topic_end(window, earliest, self._cutting.text()))
+
+    def _sentences(self) -> Iterator[Block]:
+        """The blocks, with each sentence of a paragraph as one, since a topic may end at any."""
+        for block in self._blocks:
+            is_free = block.shape == "prose" and not block.in_list
+            for start, end in boundaries.sentences(self._text, block.start, block.end) if is_free else ():
+                yield replace(block, start=start, end=end, opens=block.opens and start == block.start)
+            yield from () if is_free else [block]
 
     def _passage(self, start: int, end: int, blocks: list[Block], path: tuple[str, ...]) -> Node:
         source, _, _, subject, message_id, pages = self._document

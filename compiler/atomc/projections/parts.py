@@ -52,9 +52,8 @@ class Part(NamedTuple):
         if not self.title:
             return Section(self.key, self.title, text, "plain")
         first = self.blocks[0]
-        beside = (first.shape == "prose" and self.layout != "verbatim") or (
-            "\n" not in text and not LIST_MARKER.match(text)
-        )
+        beside = first.shape == "prose" or ("\n" not in text and not LIST_MARKER.match(text))
+        beside &= self.layout != "verbatim"
         return Section(self.key, self.title, text, "line" if beside else "block")
 
     def in_full(self) -> Section:

@@ -15,6 +15,7 @@ _LAST_START = re.compile(rf"(?s:.*)(?:{_PIECE_START})")
 #: Below the length at which a run of blanks makes tiktoken panic.
 _WINDOW = 99_000
 _BEHIND = 4000
+_LONGEST_WORD = 120
 _CONTINUATIONS = bytes(range(0x80, 0xC0))
 
 
@@ -41,8 +42,8 @@ class _MarkedRuler(Ruler):
     _ends: list[int]
 
     def exact(self, start: int, end: int, prefix: str = "") -> int:
-        head = _FIRST_START.search(self._text, start + 1, end)
-        tail = head and _LAST_START.match(self._text, head.start(), end)
+        head = _FIRST_START.search(self._text, start + 1, min(end, start + _LONGEST_WORD))
+        tail = head and _LAST_START.match(self._text, max(head.start(), end - _LONGEST_WORD), end)
         if not head or not tail or not self._covers(start, end):
             return super().exact(start, end, prefix)
         first, last = head.start(), tail.end() - 1
