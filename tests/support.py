@@ -57,6 +57,12 @@ def pdf(pages, password=None):
     return bytes(document.output())
 
 
+def mailbox(bodies):
+    """An mbox of these bodies, by the number in their Message-ID."""
+    head = "From a@example.org Mon Jan  5 10:00:00 2026\nMessage-ID: <{}@example.org>\n\n{}\n\n"
+    return "".join(head.format(*message) for message in bodies.items())
+
+
 def until(condition, seconds=120):
     """Wait for something that another process does."""
     deadline = time.monotonic() + seconds

@@ -9,7 +9,7 @@ FATAL = frozenset(
     {"syntax", "encoding", "too-large", "unreadable", "missing-id", "unsafe-id", "duplicate-id"}
     | {"unwritable-character", "broken-template", "broken-plugin", "config", "unwritable", "worker-lost"}
     | {"stale-output", "unformattable", "no-text", "maximum-too-small"}
-    | {"model-server"}
+    | {"model-server", "unknown-id"}
 )
 
 SEVERITIES: dict[str, Severity] = {

@@ -12,6 +12,8 @@ from atomc.diagnostics import AtomcError, diagnose
 
 T = TypeVar("T")
 R = TypeVar("R")
+_BATCH_BYTES = 200_000
+_BATCH_ITEMS = 200
 
 
 class Inline(Executor):
@@ -36,6 +38,19 @@ def processes(count: int) -> Executor:
 
             return Pool(count)
     return Inline()
+
+
+@contextlib.contextmanager
+def workers(jobs: int, scheduler: str | None = None) -> Iterator[tuple[Executor, int]]:
+    """An executor, and how many tasks it runs at once: a Dask cluster's, or else that of `jobs` local processes."""
+    if scheduler:
+        from atomc.cluster import connected
+
+        with connected(scheduler) as cluster:
+            yield cluster
+    else:
+        with processes(jobs if jobs > 1 else 0) as executor:
+            yield executor, jobs
 
 
 def results(executor: Executor, work: Callable[[T], R], tasks: Iterable[T], in_flight: int) -> Generator[R, None, None]:
@@ -66,3 +81,16 @@ def losses_explained() -> Iterator[None]:
 
 def batches(items: Sequence[T], size: int) -> list[Sequence[T]]:
     return [items[at : at + size] for at in range(0, len(items), size)]
+
+
+def by_size(items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T]]:
+    """Batches of documents: enough for a task to be worth sending, and few enough that many take little memory."""
+    batch: list[T] = []
+    size = 0
+    for item in items:
+        batch.append(item)
+        if (size := size + size_of(item)) >= _BATCH_BYTES or len(batch) >= _BATCH_ITEMS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -38,6 +38,18 @@ def locked(folder: Path, *, create: bool = True) -> Iterator[None]:
                     path.rmdir()
 
 
+@contextlib.contextmanager
+def file_locked(path: Path) -> Iterator[None]:
+    """Hold the lock of one file, which is that of an empty folder beside it for as long as it is needed."""
+    folder = path.with_name(f"{path.name}-lock")
+    with locked(folder):
+        try:
+            yield
+        finally:
+            with contextlib.suppress(OSError):
+                folder.rmdir()
+
+
 def unwritable(path: str | Path, error: OSError) -> AtomcError:
     return AtomcError(diagnose("unwritable", f"cannot write {shown(Path(path))}: {error.strerror or error}"))
 

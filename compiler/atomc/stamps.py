@@ -9,6 +9,7 @@ UNKNOWN = 0
 #: File times move in steps of the kernel's clock, which are at most this long (Windows: 15.6 ms).
 _TICK_NS = 16_000_000 if os.name == "nt" else 10_000_000
 _SECOND = 1_000_000_000
+_SAMPLE = 65536
 _MARKS = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size", "st_ino")
 
 
@@ -32,3 +33,16 @@ def has_stamp(statuses: list[os.stat_result], joint: int) -> bool:
 def settle(changed_ns: int) -> None:
     """Wait until a new edit would get a later time than `changed_ns`, and so another stamp."""
     time.sleep(min(_TICK_NS, max(0, changed_ns + _TICK_NS - time.time_ns())) / _SECOND)
+
+
+def content_stamp(path: str | os.PathLike[str]) -> str:
+    """A digest of a large file's size and of samples from all over it. Unlike a stamp, it is the same for a copy."""
+    import hashlib
+
+    with open(path, "rb") as file:
+        size = file.seek(0, os.SEEK_END)
+        digest = hashlib.sha256(b"%d" % size)
+        for at in range(0, size, max(_SAMPLE, size // 64)):
+            file.seek(at)
+            digest.update(file.read(_SAMPLE))
+    return digest.hexdigest()[:16]

@@ -19,7 +19,7 @@ _LARGEST_READ = 1_000_000
 
 def fingerprint(config: Config) -> str:
     settings = (config.tokenizer, config.plugins, config.verbs, config.aims, config.ceilings)
-    parts = [ascii(settings), _installation(), _contents(kind_files(config.root), config.root)]
+    parts = [ascii(settings), installation(), _contents(kind_files(config.root), config.root)]
     parts.append(_contents(template_files(config.root / TEMPLATES), config.root))
     if config.plugins:
         from atomc.kinds.plugins import load_plugins
@@ -39,7 +39,7 @@ def fingerprint(config: Config) -> str:
 
 # Code is digested once in a process: after an edit, the code that runs is still the old one.
 @cache
-def _installation() -> str:
+def installation() -> str:
     """Python, the versions of all installed packages, and atomc's own files."""
     packages: list[str] = []
     for folder in sys.path:

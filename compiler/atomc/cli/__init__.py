@@ -9,7 +9,21 @@ import click
 
 from atomc.diagnostics import AtomcError, ConfigError
 
-COMMANDS = ("compile", "check", "fmt", "diff", "explain", "init", "new", "kinds", "parse", "chunk", "ingest")
+COMMANDS = (
+    "compile",
+    "check",
+    "fmt",
+    "diff",
+    "explain",
+    "init",
+    "new",
+    "kinds",
+    "parse",
+    "chunk",
+    "ingest",
+    "index",
+    "search",
+)
 
 
 class _Commands(click.Group):

@@ -13,6 +13,7 @@ from atomc.diagnostics import Diagnostic, ParseError, Place
 
 _COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
 _WIDEST = 110
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 # Written raw, these could move the cursor or reorder the line.
 _CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -48,6 +49,11 @@ def counted(number: int, noun: str) -> str:
 
 def print_json(value: object) -> None:
     click.echo(json.dumps(value, ensure_ascii=False, indent=2))
+
+
+def json_line(value: object) -> str:
+    # Some readers of JSON Lines take these three for line ends.
+    return _encode(value).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085")
 
 
 def _where(place: Place) -> str:

@@ -1,12 +1,18 @@
 """Options that several commands share, so that they are spelt and explained alike."""
 
+import contextlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from atomc import config
+from atomc.build.paths import default_output
 from atomc.config import CLEANING_STEPS
+
+if TYPE_CHECKING:
+    from atomc.retrieval.catalogue import Catalogue
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -21,6 +27,24 @@ jobs = click.option(
 base_url = click.option(
     "--base-url", metavar="URL", envvar="ATOMC_BASE_URL", help="An OpenAI-compatible server.  [default: Ollama]"
 )
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
+compiled = click.option(
+    "--dir",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    envvar="PRIME_DIR",
+    help="The compiled folder.  [default: PRIME_DIR, or the project's]",
+)
+
+
+def compiled_folder(named: Path | None) -> Path:
+    return named or default_output(config.load())
+
+
+def open_catalogue(folder: Path | None) -> "contextlib.closing[Catalogue]":
+    from atomc.retrieval.catalogue import Catalogue
+
+    return contextlib.closing(Catalogue(compiled_folder(folder)))
 
 
 def output_format(*choices: str) -> Callable[[F], F]:
@@ -68,4 +92,12 @@ chunking = together(
     count("--overlap", 0, "Repeat up to this many tokens of the last chunk.  [default: an eighth of the target]"),
     count("--max-chunks", 1, "Keep only a document's first N chunks."),
     reading,
+)
+filters = together(
+    *(
+        click.option(
+            f"--{key}", multiple=True, metavar="NAME", help=f"Only atoms with this {key}; repeat it for any of several."
+        )
+        for key in ("kind", "domain", "tag")
+    )
 )

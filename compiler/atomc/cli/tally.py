@@ -26,12 +26,12 @@ class Tally:
         self.tokens += sum(chunk.tokens for chunk in outcome.chunks)
         self.removed.update(outcome.tally)
 
-    def close(self, verb: str, more: str = "") -> None:
+    def close(self) -> None:
         """Print the summary, and exit with 1 if a document failed or there was none."""
-        line = f"{verb} {counted(self.documents, 'document')} into {counted(self.chunks, 'chunk')}"
-        line += f" of {counted(self.tokens, 'token')}{more}" + (f"; {self.failed:,} failed" if self.failed else "")
+        line = f"Chunked {counted(self.documents, 'document')} into {counted(self.chunks, 'chunk')}"
+        line += f" of {counted(self.tokens, 'token')}" + (f"; {self.failed:,} failed" if self.failed else "")
         click.echo("\n".join([f"{line}.", *self.remarks()]), err=True)
-        if self.failed or not (self.documents or more):
+        if self.failed or not self.documents:
             raise SystemExit(1)
 
     def remarks(self) -> list[str]:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import islice, pairwise
@@ -18,8 +18,6 @@ from atomc.documents.loading import Loader
 from atomc.documents.structure import Block, blocks_of, with_lf
 from atomc.model import Source
 
-_BATCH_BYTES = 200_000
-_BATCH_DOCUMENTS = 200
 _WINDOW = 200_000
 
 
@@ -52,6 +50,13 @@ class Chunking(NamedTuple):
         sizes.budget()
         others = config.chunk_adaptive, config.chunk_max_chunks, config.chunk_clean, tuple(config.chunk_skip)
         return cls(sizes, config.tokenizer, *others, flags.get("read_as"))
+
+    def or_else(self, other: "Chunking") -> "Chunking":
+        """These settings, with the other's wherever one is at its default."""
+        usual = Chunking(Sizes(), self.tokenizer)
+        return Chunking._make(
+            theirs if own == default else own for own, default, theirs in zip(self, usual, other, strict=True)
+        )
 
     @property
     def count(self) -> Callable[[str], int]:
@@ -115,17 +120,3 @@ def structure(document: Document) -> list[Block]:
         for before, block in pairwise(blocks):
             block.opens |= "\f" in document.text[before.end : block.start]
     return blocks
-
-
-def in_batches(items: Iterable[Raw | Diagnostic]) -> Iterator[list[Raw | Diagnostic]]:
-    """Enough for a task to be worth sending, and little enough that many in flight take little memory."""
-    batch: list[Raw | Diagnostic] = []
-    size = 0
-    for item in items:
-        batch.append(item)
-        size += len(item.data) if isinstance(item, Raw) else 0
-        if size >= _BATCH_BYTES or len(batch) >= _BATCH_DOCUMENTS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

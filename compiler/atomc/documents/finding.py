@@ -35,11 +35,14 @@ _PAGE = re.compile(rb"(?is)\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype
 _ESCAPED_FROM = re.compile(rb"(?m)^>(>*From )")
 
 
-def files_in(paths: Iterable[Path], passed_over: list[Path]) -> Iterator[Path | Diagnostic]:
-    """The named files, and the documents in the named folders in sorted order, each once."""
+def files_in(paths: Iterable[Path], passed_over: list[Path], whole_if: str = "") -> Iterator[Path | Diagnostic]:
+    """The named files, and the documents in the named folders in sorted order, each once.
+
+    A folder that has a file named `whole_if` is given itself, and not entered.
+    """
     seen: set[str] = set()
     for path in paths:
-        for found in _below(path, passed_over, seen) if path.is_dir() else [path]:
+        for found in _below(path, passed_over, seen, whole_if) if path.is_dir() else [path]:
             if isinstance(found, Diagnostic):
                 yield found
             elif (key := os.path.abspath(found)) not in seen:
@@ -47,8 +50,11 @@ def files_in(paths: Iterable[Path], passed_over: list[Path]) -> Iterator[Path | 
                 yield found
 
 
-def _below(folder: Path, passed_over: list[Path], seen: set[str]) -> Iterator[Path | Diagnostic]:
+def _below(folder: Path, passed_over: list[Path], seen: set[str], whole_if: str) -> Iterator[Path | Diagnostic]:
     if (real := os.path.realpath(folder)) in seen:
+        return
+    if whole_if and (folder / whole_if).is_file():
+        yield folder
         return
     seen.add(real)
     try:
@@ -60,7 +66,7 @@ def _below(folder: Path, passed_over: list[Path], seen: set[str]) -> Iterator[Pa
         if (path.name[0] == "." and path.name not in _AGENT_FOLDERS) or path.name in _NOT_DOCUMENTS:
             continue
         if path.is_dir():
-            yield from _below(path, passed_over, seen)
+            yield from _below(path, passed_over, seen, whole_if)
         elif path.suffix.lower() in SUFFIXES or not path.suffix:
             yield path
         else:

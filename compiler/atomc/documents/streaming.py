@@ -8,13 +8,16 @@ from pathlib import Path
 from atomc import executors
 from atomc.diagnostics import Diagnostic
 from atomc.documents import finding
-from atomc.documents.chunking import Chunking, Outcome, in_batches
+from atomc.documents.chunking import Chunking, Outcome
+from atomc.documents.document import Raw
 
 #: With fewer batches than this, the work is done before workers would have started.
 _WORTH_WORKERS = 8
 
 
-def outcomes(chunking: Chunking, paths: Sequence[Path], jobs: int | None, passed_over: list[Path]) -> Iterator[Outcome]:
+def outcomes(
+    chunking: Chunking, paths: Sequence[Path], jobs: int | None, scheduler: str | None, passed_over: list[Path]
+) -> Iterator[Outcome]:
     """Each document's outcome, in the order of the files."""
     chunking.count("")  # A tokenizer that cannot be had is reported once, and forked workers share it.
     items = (
@@ -22,10 +25,10 @@ def outcomes(chunking: Chunking, paths: Sequence[Path], jobs: int | None, passed
         for found in finding.files_in(paths, passed_over)
         for item in ([found] if isinstance(found, Diagnostic) else finding.read(found, chunking.forced_format))
     )
-    batches = in_batches(items)
+    batches = executors.by_size(items, lambda item: len(item.data) if isinstance(item, Raw) else 0)
     first = list(islice(batches, _WORTH_WORKERS if jobs is None else 0))
-    workers = jobs or (executors.cores() if len(first) == _WORTH_WORKERS else 1)
-    with executors.processes(workers if workers > 1 else 0) as executor:
+    jobs = jobs or (executors.cores() if len(first) == _WORTH_WORKERS else 1)
+    with executors.workers(jobs, scheduler) as (executor, workers):
         results = executors.results(executor, chunking.outcomes, chain(first, batches), 3 * workers)
         with contextlib.closing(results):
             yield from chain.from_iterable(results)

@@ -15,9 +15,20 @@ TRIES = 3
 _FIRST_WAIT_SECONDS = 1.0
 _LONGEST_WAIT_SECONDS = 300.0
 _OLLAMA_PORT = 11434
+_TOO_LONG = re.compile(
+    r"(?i)^413|too (long|large|many tokens)|context (length|size|window)|exceed"
+    r"|max\w*[ _].*(tokens|length)|less than \d+ tokens"
+)
 
 
-class PassingError(Exception):
+class RequestError(Exception):
+    @property
+    def is_about_length(self) -> bool:
+        """Servers have no status for this, and each has its own words."""
+        return _TOO_LONG.search(str(self)) is not None and not str(self).startswith("429")
+
+
+class PassingError(RequestError):
     """A failure that another try may not meet. `wait` is how long the server asked to be left alone."""
 
     def __init__(self, cause: str, wait: float = 0.0, *, is_unreachable: bool = False) -> None:
@@ -26,7 +37,7 @@ class PassingError(Exception):
         self.is_unreachable = is_unreachable
 
 
-class RefusedError(Exception):
+class RefusedError(RequestError):
     """The server will not take this request, though it may take another."""
 
 
@@ -37,7 +48,7 @@ def back_off(failed_tries: int, asked: float = 0.0) -> float:
 class Server:
     """With a `base_url` it speaks OpenAI's API. Without, it is the Ollama at `OLLAMA_HOST`."""
 
-    def __init__(self, base_url: str | None, timeout: float) -> None:
+    def __init__(self, base_url: str | None, timeout: float, *, sends_key: bool = True) -> None:
         self._httpx = require("httpx", extra="llm", purpose="a model server")
         self.is_ollama = base_url is None
         self._url = _ollama_url() if base_url is None else base_url
@@ -52,7 +63,7 @@ class Server:
         #: The address without any password or query, as messages show it.
         self.name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{self._base.path}"
         key = os.environ.get("ATOMC_API_KEY") or ("" if self.is_ollama else os.environ.get("OPENAI_API_KEY", ""))
-        self._key = key.strip()
+        self._key = key.strip() if sends_key else ""
         if not re.fullmatch(r"[!-~]*", self._key):
             raise ConfigError(diagnose("config", "the API key in the environment holds a character that no key has"))
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
@@ -81,7 +92,7 @@ class Server:
         if status in (408, 409, 429) or status >= 500:
             raise PassingError(f"{status} {cause}", _seconds(response.headers.get("Retry-After", "")))
         if status in (400, 413, 422):
-            raise RefusedError(cause)
+            raise RefusedError(f"{status} {cause}")
         hints = {
             401: "set the key in ATOMC_API_KEY",
             404: f"try `ollama pull {body['model']}`" if self.is_ollama else None,

@@ -8,7 +8,7 @@ from atomc.diagnostics import ConfigError, diagnose
 from atomc.extras import require
 
 
-def model_file(model: str, name: str) -> Path:
+def model_file(model: str, name: str, *, is_announced: bool = True) -> Path:
     """A file of a model. It is fetched, with a notice, only if no earlier run has done so."""
     if Path(model).is_dir():
         if not (Path(model) / name).is_file():
@@ -20,7 +20,8 @@ def model_file(model: str, name: str) -> Path:
     try:
         if isinstance(cached := hub.try_to_load_from_cache(model, name), str):
             return Path(cached)
-        logging.getLogger("atomc").warning("Fetching %s of %s from the Hugging Face Hub, once.", name, model)
+        if is_announced:
+            logging.getLogger("atomc").warning("Fetching %s of %s from the Hugging Face Hub, once.", name, model)
         return Path(hub.hf_hub_download(model, name))
     except Exception as error:  # The client raises its own errors, and those of whichever HTTP library it uses.
         cause = str(error).strip().partition("\n")[0] or type(error).__name__

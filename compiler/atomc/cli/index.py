@@ -1,0 +1,101 @@
+"""`atomc index`."""
+
+import contextlib
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from atomc import config
+from atomc.cli import options
+from atomc.cli.messages import counted, show
+from atomc.cli.progress import progress_bar
+
+if TYPE_CHECKING:
+    from atomc.retrieval.entries import Settings
+
+_EMBEDDING = ("embed", "no_embed", "embed_tokenizer", "embed_window", "query_prefix", "passage_prefix")
+#: With less than this to read, the work is done before workers would have started.
+_WORTH_WORKERS = 3_000_000
+
+
+@click.command("index")
+@options.documents
+@click.option(
+    "--store", "path", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The SQLite file."
+)
+@click.option("--embed", metavar="MODEL", help="Add vectors: an ONNX model's hub name or folder, or ollama:NAME.")
+@click.option("--no-embed", is_flag=True, help="Drop the vectors.")
+@options.base_url
+@click.option("--embed-tokenizer", metavar="NAME", help="A server's model's tokenizer.  [default: o200k_base]")
+@options.count("--embed-window", 8, "The most tokens that the model reads.  [default: its own, or 512]")
+@click.option("--query-prefix", metavar="TEXT", default="", help="What the model wants before a query.")
+@click.option("--passage-prefix", metavar="TEXT", default="", help="What the model wants before a passage.")
+@click.option(
+    "--batch-size", type=click.IntRange(1), metavar="N", default=32, show_default=True, help="Chunks a request."
+)
+@options.chunking
+@options.tokenizer
+@options.jobs
+@options.scheduler
+def command(paths: tuple[Path, ...], path: Path, base_url: str | None, batch_size: int, **flags: Any) -> None:
+    """Put documents and compiled atoms into a search store.
+
+    PATH is whatever `chunk` reads, or a compiled folder. Only what changed is done, and options
+    that are left out stay as the store has them.
+    """
+    from atomc import executors
+    from atomc.cli.tally import Tally
+    from atomc.lock import file_locked
+    from atomc.retrieval.entries import Preparing
+    from atomc.retrieval.indexing import Indexer, Workers
+    from atomc.retrieval.store import Store
+
+    scheduler = flags.pop("scheduler")
+    project = config.load(tokenizer=flags["tokenizer"], jobs=flags.pop("jobs"))
+    settings = _settings(project, path, base_url, flags)
+    size = sum(
+        it.stat().st_size if it.is_file() else _WORTH_WORKERS * (sum(1 for _ in it.glob("*")) > 200) for it in paths
+    )
+    jobs = project.jobs or (executors.cores() if size >= _WORTH_WORKERS and not settings.model else 1)
+    with contextlib.ExitStack() as stack:
+        executor, count = stack.enter_context(executors.workers(jobs, scheduler))
+        stack.enter_context(file_locked(path))
+        store = stack.enter_context(contextlib.closing(Store(path, create=True)))
+        indexer = Indexer(store, path.parent, lambda found: show([found]), stack.enter_context(progress_bar()))
+        preparing = Preparing(settings.chunking, None, base_url, batch_size, threads=int(count > 1))
+        total = indexer.run(paths, settings, Workers(executor, 3 * count, preparing))
+    counts, tally = indexer.counts, Tally()
+    names = ("added", "changed", "unchanged", "removed", "failed")
+    changes = ", ".join(f"{counts[name]:,} {name}" for name in names if counts[name] or name == "added")
+    click.echo(f"{config.shown(path)} has {counted(total, 'document')}: {changes}.")
+    tally.truncated, tally.removed, tally.passed_over = counts["truncated"], indexer.removed, indexer.passed_over
+    click.echo("".join(f"{line}\n" for line in tally.remarks()), err=True, nl=False)
+    if counts["failed"]:
+        raise SystemExit(1)
+
+
+def _settings(project: config.Config, path: Path, base_url: str | None, flags: dict[str, Any]) -> "Settings":
+    from atomc.documents.chunking import Chunking
+    from atomc.models.embedding import resolve
+    from atomc.retrieval.entries import Settings
+    from atomc.retrieval.store import stored_settings
+
+    name, is_dropped, own_tokenizer, window, *prefixes = map(flags.pop, _EMBEDDING)
+    if (name and is_dropped) or (not name and (own_tokenizer or window or any(prefixes))):
+        raise click.UsageError("--no-embed cannot go with --embed, and the model's options cannot go without it.")
+    stored, tokenizer = stored_settings(path), flags.pop("tokenizer")
+    model = (
+        resolve(name, base_url, own_tokenizer, window, prefixes)
+        if name
+        else None
+        if is_dropped
+        else stored and stored.model
+    )
+    chunking = Chunking.of(project, **flags)
+    if stored:
+        chunking = chunking.or_else(stored.chunking)
+        tokenizer = tokenizer or (stored.chunking.tokenizer if model == stored.model else None)
+    chunking = chunking._replace(tokenizer=tokenizer or (model.tokenizer if model else project.tokenizer))
+    chunking.count("")
+    return Settings(chunking, model)

@@ -1,0 +1,1 @@
+"""Finding knowledge: the search store, ranking, and contexts that fit a budget."""

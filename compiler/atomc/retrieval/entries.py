@@ -1,0 +1,152 @@
+"""A document made ready for a store: chunked, and perhaps embedded. This is the part that workers do."""
+
+import json
+import zlib
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from atomc import tokens
+from atomc.diagnostics import AtomcError, Diagnostic
+from atomc.documents.budget import Sizes
+from atomc.documents.chunking import Chunking
+from atomc.documents.document import Document, Raw
+from atomc.documents.loading import Loader
+from atomc.models.embedding import EmbeddingModel, embedder
+from atomc.retrieval.compiled import Card
+from atomc.retrieval.terms import hidden_terms
+
+#: Room for the tokens that a model puts around every text, such as `[CLS]` and `[SEP]`.
+_SPECIAL_TOKENS = 2
+
+
+class Settings(NamedTuple):
+    """What one generation of a store was made with."""
+
+    chunking: Chunking
+    model: EmbeddingModel | None = None
+
+    def as_text(self) -> str:
+        return json.dumps([self.chunking._asdict(), self.model and self.model._asdict()])
+
+    @classmethod
+    def from_text(cls, text: str) -> "Settings":
+        chunking, model = json.loads(text)
+        chunking |= {"sizes": Sizes(*chunking["sizes"]), "skip": tuple(chunking["skip"])}
+        return cls(Chunking(**chunking), model and EmbeddingModel(**model))
+
+    def fitted(self) -> Chunking:
+        """The chunking, within the model's window."""
+        if not self.model:
+            return self.chunking
+        prefix = tokens.load(self.model.tokenizer).count(self.model.passage_prefix) if self.model.passage_prefix else 0
+        room, sizes = max(1, self.model.window - _SPECIAL_TOKENS - prefix), self.chunking.sizes
+        if not self.chunking.adaptive and sizes.budget().maximum <= room:
+            return self.chunking
+        sizes = (
+            sizes
+            if self.chunking.adaptive or sizes.target or sizes.max_tokens
+            else sizes._replace(target=room * 2 // 3)
+        )
+        return self.chunking._replace(sizes=sizes.within(room))
+
+
+class Item(NamedTuple):
+    """Something to index: bytes that are still to be read, or a text, with its card if it is an atom's."""
+
+    #: The file or compiled folder that it is from, as a path from the store's folder.
+    path: str
+    #: Changes when its content does.
+    digest: str
+    content: Raw | Document
+    card: Card | None = None
+    #: Its id, if that is known already.
+    id: str = ""
+
+    @property
+    def size(self) -> int:
+        return len(self.content.data if isinstance(self.content, Raw) else self.content.text)
+
+
+class Row(NamedTuple):
+    start: int
+    end: int
+    page: int | None
+    #: The columns that are searched, from the weightiest.
+    title: str
+    lead: str
+    text: str
+    title_terms: str
+    terms: str
+
+
+class Entry(NamedTuple):
+    """A document as a store takes it. One that failed has no rows, and an error."""
+
+    path: str
+    digest: str
+    id: str = ""
+    card: Card | None = None
+    #: The `Document`, packed, so that another model's generation can be made without the file.
+    packed: bytes = b""
+    rows: Sequence[Row] = ()
+    vectors: Sequence[bytes] = ()
+    diagnostics: Sequence[Diagnostic] = ()
+    tally: Counter[str] | None = None
+    is_truncated: bool = False
+
+
+def unpacked(packed: bytes) -> Document:
+    row: list[Any] = json.loads(zlib.decompress(packed))
+    return Document(*row[:-1])._replace(pages=tuple(row[-1]))
+
+
+class Preparing(NamedTuple):
+    """Plain data, so that it can be sent to a worker."""
+
+    chunking: Chunking
+    model: EmbeddingModel | None = None
+    base_url: str | None = None
+    batch_size: int = 32
+    threads: int = 0
+
+    def entries(self, items: Sequence[Item]) -> list[Entry]:
+        texts: list[str] = []
+        entries = [self._entry(item, texts) for item in items]
+        if not self.model or not texts:
+            return entries
+        vectors = iter(embedder(self.model, self.base_url, self.threads).passages(texts, self.batch_size))
+        return [entry._replace(vectors=[next(vectors).tobytes() for _ in entry.rows]) for entry in entries]
+
+    def _entry(self, item: Item, texts: list[str]) -> Entry:
+        """Adds to `texts` what is to be embedded."""
+        loader, card = Loader(self.chunking.clean, self.chunking.skip), item.card
+        try:
+            document = loader.load(item.content) if isinstance(item.content, Raw) else item.content
+            chunks = self.chunking.chunks(document)
+        except AtomcError as error:
+            return Entry(item.path, item.digest, diagnostics=error.diagnostics)
+        rows = []
+        for chunk in chunks:
+            title, lead = "", chunk.context.removeprefix("Subject: ")
+            if card:
+                title = " ".join([card.name, card.id.partition("/")[2].removeprefix(card.kind), *card.tags])
+                lead = card.claim
+            rows.append(
+                Row(
+                    chunk.start,
+                    chunk.end,
+                    chunk.page,
+                    title,
+                    lead,
+                    chunk.text,
+                    hidden_terms(title),
+                    hidden_terms(f"{lead} {chunk.text}"),
+                )
+            )
+        texts += [chunk.context + chunk.text for chunk in chunks]
+        in_mailbox = isinstance(item.content, Raw) and item.content.line
+        name = item.id or (f"{document.source}#{document.message_id}" if in_mailbox else document.source)
+        packed = zlib.compress(json.dumps(document).encode(), 1)
+        is_truncated = any(chunk.truncated for chunk in chunks[:1])
+        return Entry(item.path, item.digest, name, card, packed, rows, (), loader.notes, loader.tally, is_truncated)
