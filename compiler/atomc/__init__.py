@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from atomc.api import check as check
     from atomc.api import chunk as chunk
     from atomc.api import compile as compile
+    from atomc.api import open_corpus as open_corpus
     from atomc.api import parse as parse
     from atomc.atom import Atom as Atom
     from atomc.build.report import Report as Report
@@ -24,6 +25,9 @@ if TYPE_CHECKING:
     from atomc.kinds.kind import Plugin as Plugin
     from atomc.kinds.kind import Projections as Projections
     from atomc.kinds.kind import SplitContext as SplitContext
+    from atomc.retrieval.context import Context as Context
+    from atomc.retrieval.corpus import Corpus as Corpus
+    from atomc.retrieval.search import Hit as Hit
 
 _HOMES = {
     "Atom": "atom",
@@ -31,8 +35,11 @@ _HOMES = {
     "Check": "kinds.kind",
     "Chunk": "documents.document",
     "ConfigError": "diagnostics",
+    "Context": "retrieval.context",
+    "Corpus": "retrieval.corpus",
     "Diagnostic": "diagnostics",
     "Finding": "kinds.kind",
+    "Hit": "retrieval.search",
     "Kind": "kinds.kind",
     "ParseError": "diagnostics",
     "Plugin": "kinds.kind",
@@ -42,6 +49,7 @@ _HOMES = {
     "check": "api",
     "chunk": "api",
     "compile": "api",
+    "open_corpus": "api",
     "parse": "api",
 }
 

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from atomc.atom import Atom
     from atomc.build.report import Report
     from atomc.documents.document import Chunk, Format
+    from atomc.retrieval.corpus import Corpus
 
 StrPath = str | os.PathLike[str]
 
@@ -111,3 +112,13 @@ def chunk(
             raise AtomcError(*errors)
         chunks += outcome.chunks
     return chunks
+
+
+def open_corpus(folder: StrPath | None = None) -> "Corpus":
+    """Open a compiled folder, by default `PRIME_DIR` or the project's. Raises `ConfigError` if there is none."""
+    from pathlib import Path
+
+    from atomc.build.paths import compiled_folder
+    from atomc.retrieval.corpus import Corpus
+
+    return Corpus(compiled_folder(None if folder is None else Path(folder)))

@@ -9,7 +9,7 @@ FATAL = frozenset(
     {"syntax", "encoding", "too-large", "unreadable", "missing-id", "unsafe-id", "duplicate-id"}
     | {"unwritable-character", "broken-template", "broken-plugin", "config", "unwritable", "worker-lost"}
     | {"stale-output", "unformattable", "no-text", "maximum-too-small"}
-    | {"model-server", "unknown-id"}
+    | {"model-server", "unknown-id", "missed-test"}
 )
 
 SEVERITIES: dict[str, Severity] = {

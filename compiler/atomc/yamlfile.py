@@ -5,6 +5,7 @@ from pathlib import Path
 
 import yaml
 
+from atomc.config import FORMAT, newer_format
 from atomc.diagnostics import ConfigError, Diagnostic, ParseError, Place, diagnose, quoted
 from atomc.encoding import read_source
 from atomc.spelling import did_you_mean, nearest
@@ -34,7 +35,7 @@ class YamlFile:
             opened = any(word in (error.context or "") for word in ("flow", "quoted"))
             mark = (opened and error.context_mark) or error.problem_mark
             at, cause = mark.index if mark else 0, " ".join(filter(None, (error.context, error.problem)))
-        hint = "indent with spaces, not tabs" if self._source.text[at : at + 1] == "\t" else None
+        hint = {"\t": "indent with spaces, not tabs", "@": "put an id in quotes"}.get(self._source.text[at : at + 1])
         message = f"this is not valid YAML: {cause}"
         return ConfigError(diagnose("config", message, self._source.place(at, at + 1), hint=hint))
 
@@ -48,10 +49,22 @@ class YamlFile:
         hint = did_you_mean(nearest(node.value, choices)) or f"choose from {', '.join(choices)}"
         return self.error(node, f"unknown {what} {quoted(node.value)}", hint)
 
-    def peek(self, key: str) -> yaml.Node | None:
-        """A top-level value, without judging the rest of the file."""
+    def check_format(self) -> None:
+        """This comes first, since a newer format may have keys that are unknown here."""
         pairs = self.root.value if isinstance(self.root, yaml.MappingNode) else []
-        return next((value for name, value in pairs if name.value == key), None)
+        for node in (value for name, value in pairs if name.value == "format"):
+            if (found := self.text(node, "format")).isdecimal() and len(found) < 9 and int(found) > FORMAT:
+                raise ConfigError(newer_format(found, self.place(node)))
+            if found != str(FORMAT):
+                raise self.error(node, f"`format` must be {FORMAT}")
+
+    def choice(self, node: yaml.Node, what: str, choices: Collection[str]) -> str:
+        if not isinstance(node, yaml.ScalarNode):
+            raise self.error(node, f"a {what} is one word", f"choose from {', '.join(choices)}")
+        word = str(node.value).lower() if str(node.value).lower() in choices else node.value
+        if word not in choices:
+            raise self.unknown(node, what, choices)
+        return str(word)
 
     def mapping(self, node: yaml.Node, what: str, keys: Collection[str] | None = None) -> dict[str, yaml.Node]:
         if isinstance(node, yaml.ScalarNode) and not node.value:

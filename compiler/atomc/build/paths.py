@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from atomc.config import Config, shown
+from atomc.config import Config, load, shown
 from atomc.diagnostics import ConfigError, diagnose
 
 StrPath = str | os.PathLike[str]
@@ -19,6 +19,11 @@ def default_source(config: Config) -> Path:
 
 def default_output(config: Config) -> Path:
     return config.out or config.root / "compiled"
+
+
+def compiled_folder(named: Path | None) -> Path:
+    """The compiled folder to read."""
+    return named or Path(os.environ.get("PRIME_DIR") or default_output(load()))
 
 
 def source_folder(config: Config, src: StrPath | None) -> Path:

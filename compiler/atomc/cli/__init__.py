@@ -9,21 +9,13 @@ import click
 
 from atomc.diagnostics import AtomcError, ConfigError
 
-COMMANDS = (
-    "compile",
-    "check",
-    "fmt",
-    "diff",
-    "explain",
-    "init",
-    "new",
-    "kinds",
-    "parse",
-    "chunk",
-    "ingest",
-    "index",
-    "search",
-)
+#: As `--help` lists them.
+SECTIONS = {
+    "Write and check atoms": ("init", "new", "compile", "check", "fmt", "diff", "explain", "kinds", "parse"),
+    "Read documents": ("chunk", "ingest", "index"),
+    "Give an agent knowledge": ("search", "context", "show", "serve", "eval", "export"),
+}
+COMMANDS = tuple(name for names in SECTIONS.values() for name in names)
 
 
 class _Commands(click.Group):
@@ -35,6 +27,12 @@ class _Commands(click.Group):
             return None
         command: click.Command = importlib.import_module(f"atomc.cli.{cmd_name}").command
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in SECTIONS.items():
+            commands = [command for name in names if (command := self.get_command(ctx, name))]
+            with formatter.section(title):
+                formatter.write_dl([(f"{it.name:<7}", it.get_short_help_str(88)) for it in commands])
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:

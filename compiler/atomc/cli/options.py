@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from atomc import config
-from atomc.build.paths import default_output
+from atomc.build.paths import compiled_folder
 from atomc.config import CLEANING_STEPS
 
 if TYPE_CHECKING:
@@ -32,13 +31,8 @@ compiled = click.option(
     "--dir",
     "folder",
     type=click.Path(file_okay=False, path_type=Path),
-    envvar="PRIME_DIR",
     help="The compiled folder.  [default: PRIME_DIR, or the project's]",
 )
-
-
-def compiled_folder(named: Path | None) -> Path:
-    return named or default_output(config.load())
 
 
 def open_catalogue(folder: Path | None) -> "contextlib.closing[Catalogue]":

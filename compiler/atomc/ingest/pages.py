@@ -14,7 +14,7 @@ from atomc.ingest.node import Node
 from atomc.ingest.normal import printable
 from atomc.lock import unwritable
 from atomc.rendering import render
-from atomc.text.markdown import closed
+from atomc.text.markdown import as_label, closed
 
 FORMAT = 1
 HIERARCHY = "hierarchy.json"
@@ -70,8 +70,7 @@ def _entry(node: Node, parent: Node | None) -> dict[str, Any]:
 
 def _markdown(node: Node, parent: Node | None, to_top: str) -> bytes:
     def link(other: Node) -> str:
-        label = re.sub(r"[\\\[\]<`]", r"\\\g<0>", other.summary)
-        return f"[{label}]({to_top}{quote(_page(other))})"
+        return f"[{as_label(other.summary)}]({to_top}{quote(_page(other))})"
 
     text = closed(f"{node.continues}\n{printable(node.text)}".strip("\n"))
     return render("tree/node.md.j2", node=node, parent=parent, link=link, text=text).encode(errors="replace")

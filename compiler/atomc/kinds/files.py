@@ -1,12 +1,11 @@
 """Kinds declared in `kinds/NAME.yaml`."""
 
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from atomc.config import FORMAT, newer_format, shown
+from atomc.config import shown
 from atomc.diagnostics import ConfigError, diagnose
 from atomc.kinds.kind import KIND_NAME, LAYOUTS, TYPES, Kind
 from atomc.yamlfile import YamlFile
@@ -18,10 +17,7 @@ _KEYS = ("format", "name", "description", *_LISTS, "fields", "layout")
 def read_kind(path: Path) -> Kind:
     """Read a kind file, or raise `ConfigError` with its place."""
     file = YamlFile(path, shown(path))
-    if (version := file.peek("format")) is not None and (found := file.text(version, "format")) != str(FORMAT):
-        if found.isdecimal() and int(found) > FORMAT:
-            raise ConfigError(newer_format(found, file.place(version)))
-        raise file.error(version, f"`format` must be {FORMAT}")
+    file.check_format()
     nodes = file.mapping(file.root, "a kind file", _KEYS)
     name = file.text(nodes["name"], "name") if "name" in nodes else path.stem
     if not KIND_NAME.fullmatch(name):
@@ -35,22 +31,14 @@ def read_kind(path: Path) -> Kind:
         settings["fields"] = {key: _type(file, node) for key, node in file.mapping(nodes["fields"], "`fields`").items()}
     if "layout" in nodes:
         layouts = file.mapping(nodes["layout"], "`layout`")
-        settings["layout"] = {key: _choice(file, node, "layout", LAYOUTS) for key, node in layouts.items()}
+        settings["layout"] = {key: file.choice(node, "layout", LAYOUTS) for key, node in layouts.items()}
     return Kind(name, **settings)
 
 
 def _type(file: YamlFile, node: yaml.Node) -> str | list[str]:
     if not isinstance(node, yaml.MappingNode):
-        return _choice(file, node, "type", TYPES)
+        return file.choice(node, "type", TYPES)
     choices = file.mapping(node, "a type", ["one-of"]).get("one-of")
     if choices is None or not (values := file.texts(choices, "one-of")):
         raise file.error(node, "`one-of` needs at least one value", "write `{one-of: [this, that]}`")
     return values
-
-
-def _choice(file: YamlFile, node: yaml.Node, what: str, choices: Collection[str]) -> str:
-    if not isinstance(node, yaml.ScalarNode):
-        raise file.error(node, f"a {what} is one word", f"choose from {', '.join(choices)}")
-    if node.value not in choices:
-        raise file.unknown(node, what, choices)
-    return str(node.value)

@@ -52,6 +52,15 @@ class Card(NamedTuple):
     successor: str
     attribution: str
 
+    @property
+    def cluster(self) -> str:
+        return (self.domains or self.tags or ["general"])[0]
+
+    def labels(self) -> set[str]:
+        """What filters match, such as `kind:rule`."""
+        groups = {"kind": [self.kind], "domain": self.domains, "tag": self.tags}
+        return {f"{key}:{value}".casefold() for key, values in groups.items() for value in values}
+
     def targets(self, *verbs: str) -> list[str]:
         return [target for verb, target in self.links if verb in verbs]
 

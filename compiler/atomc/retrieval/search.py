@@ -16,7 +16,7 @@ Mode = Literal["lexical", "vector", "hybrid"]
 Ranked = tuple[int, int, float]
 
 #: Of the title, the lead, the text, and the hidden terms of the title and of the rest.
-_WEIGHTS = "3, 2, 1, 3, 1"
+WEIGHTS = "3, 2, 1, 3, 1"
 #: How many chunks of each ranking are fused, at least.
 _FUSED = 50
 _VECTOR_SHARE = 0.35
@@ -57,6 +57,12 @@ def labels(**groups: Iterable[str] | str | None) -> list[list[str]]:
         for key, group in values.items()
         if group
     ]
+
+
+def allowed_documents(n: int, groups: Sequence[Sequence[str]]) -> tuple[str, list[str]]:
+    """A query for the documents with one label of each group, or "" for all; and its values."""
+    queries = (f"SELECT document FROM labels_{n} WHERE label IN ({', '.join('?' * len(group))})" for group in groups)
+    return " INTERSECT ".join(queries), [label for group in groups for label in group]
 
 
 class Searcher:
@@ -116,10 +122,7 @@ class Searcher:
         self, live: Generation, words: list[str], vector: "Vectors | None", wanted: Wanted, excluded: int
     ) -> list[Hit]:
         n, sql = live.n, self._store.sql
-        allowed = " INTERSECT ".join(
-            f"SELECT document FROM labels_{n} WHERE label IN ({', '.join('?' * len(group))})" for group in wanted.labels
-        )
-        values = [label for group in wanted.labels for label in group]
+        allowed, values = allowed_documents(n, wanted.labels)
         is_fused = bool(words) and vector is not None
         least = _FUSED if is_fused or wanted.passages else 0
         rankings = (
@@ -141,7 +144,7 @@ class Searcher:
         self, n: int, words: list[str], allowed: str, values: list[str], excluded: int, k: int
     ) -> Iterator[Ranked]:
         """Most searches need only the first few. If one long document fills those, all the rest are ranked."""
-        matches = f"SELECT rowid AS chunk, bm25(words_{n}, {_WEIGHTS}) AS rank FROM words_{n} WHERE words_{n} MATCH ?"
+        matches = f"SELECT rowid AS chunk, bm25(words_{n}, {WEIGHTS}) AS rank FROM words_{n} WHERE words_{n} MATCH ?"
         if allowed:
             # The `+` keeps SQLite from running the whole match again for each row.
             matches += f" AND +rowid IN (SELECT number FROM chunks_{n} WHERE document IN ({allowed}))"

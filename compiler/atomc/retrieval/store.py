@@ -170,11 +170,9 @@ class Generation:
         values = (entry.id, entry.path, entry.digest, card and json.dumps(card), entry.packed)
         document = sql.execute(f"INSERT INTO documents_{n} VALUES (NULL, ?, ?, ?, ?, ?)", values).lastrowid
         assert document
-        if card:
-            labels = {f"kind:{card.kind}", *(f"domain:{it}" for it in card.domains), *(f"tag:{it}" for it in card.tags)}
-            sql.executemany(
-                f"INSERT OR IGNORE INTO labels_{n} VALUES (?, ?)", [(document, it.casefold()) for it in labels]
-            )
+        sql.executemany(
+            f"INSERT INTO labels_{n} VALUES (?, ?)", [(document, it) for it in (card.labels() if card else ())]
+        )
         for at, row in enumerate(entry.rows):
             chunk = sql.execute(f"INSERT INTO chunks_{n} VALUES (NULL, ?, ?, ?, ?)", (document, *row[:3])).lastrowid
             sql.execute(f"INSERT INTO texts_{n} VALUES (?, ?, ?, ?, ?, ?)", (chunk, *row[3:]))

@@ -48,6 +48,11 @@ def inline_code(code: str) -> str:
     return f"{ticks} {code} {ticks}" if "`" in (code[:1], code[-1:]) else f"{ticks}{code}{ticks}"
 
 
+def as_label(text: str) -> str:
+    """Text that stays text between the brackets of a link."""
+    return re.sub(r"[\\\[\]<`]", r"\\\g<0>", text)
+
+
 def _longest_run(text: str) -> int:
     return max(map(len, _BACKTICKS.findall(text))) if "`" in text else 0
 

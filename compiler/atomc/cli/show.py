@@ -1,0 +1,22 @@
+"""`atomc show`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from atomc.cli import options
+from atomc.entry import LEVELS
+
+
+@click.command("show")
+@click.argument("atom_id", metavar="ID")
+@click.option("--level", type=click.Choice(LEVELS), default="full", show_default=True)
+@options.compiled
+def command(atom_id: str, level: str, folder: Path | None) -> None:
+    """Print one projection of an atom.
+
+    ID may leave out its scope.
+    """
+    with options.open_catalogue(folder) as catalogue:
+        sys.stdout.write(catalogue.folder.text(catalogue.named(atom_id), level))

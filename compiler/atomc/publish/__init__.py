@@ -1,0 +1,1 @@
+"""A compiled corpus for others: agents over MCP, agents' own files, and people."""

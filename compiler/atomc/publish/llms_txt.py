@@ -1,0 +1,24 @@
+"""llms.txt: a title, a line about it, and for each domain a list of links with notes."""
+
+from pathlib import Path
+
+from atomc.publish.files import Export, mark, owned
+from atomc.publish.shelf import Shelf, claim_of
+from atomc.rendering import render
+from atomc.retrieval.compiled import Card
+from atomc.text.markdown import as_label
+
+
+def export(shelf: Shelf, path: Path, link_prefix: str | None) -> Export:
+    """Links lead from the file to the compiled folder, or with `link_prefix` to where that is published."""
+
+    def line(card: Card) -> str:
+        url = shelf.url_from(shelf.catalogue.folder.path if link_prefix else path.parent, card)
+        return (
+            f"- [{as_label(card.name)}]({link_prefix.rstrip('/') + '/' if link_prefix else ''}{url}): {claim_of(card)}"
+        )
+
+    domains = {domain: [*map(line, cards)] for domain, cards in shelf.domains.items()}
+    title = ", ".join(sorted({card.id[1:].partition("/")[0] for card in shelf.cards})[:5]) or "Atoms"
+    text = render("exports/llms.txt.j2", title=title, count=len(shelf.cards), domains=domains, mark=mark("llms-txt"))
+    return owned("llms-txt", path.parent, {path.name: text}, ())

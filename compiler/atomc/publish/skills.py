@@ -1,0 +1,65 @@
+"""Agent Skills: one a domain, which lists its atoms' claims and has the atoms as reference files."""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from atomc.emit.yaml_text import quote
+from atomc.publish.files import Export, mark, owned
+from atomc.publish.shelf import Shelf, atom_names, claim_of, file_names, topics
+from atomc.rendering import render
+from atomc.retrieval.compiled import Card
+from atomc.text.prose import cut
+
+#: In characters: what hosts give to all skills' descriptions together, and the bounds of one.
+_LISTING = 8000
+_DESCRIPTION = (120, 1024)
+#: In tokens: a body should stay under 5,000, and this leaves room for what is not the list.
+_LIST = 4200
+
+
+def export(shelf: Shelf, top: Path) -> Export:
+    names = file_names({domain: domain for domain in shelf.domains})
+    room = max(_DESCRIPTION[0], min(_DESCRIPTION[1], (_LISTING - sum(map(len, names.values()))) // max(1, len(names))))
+    texts: dict[str, str] = {}
+    for domain, cards in shelf.domains.items():
+        name, files = names[domain], atom_names(cards)
+        texts |= {f"{name}/references/{files[it.id]}.md": f"{shelf.page(it)}\n{mark('skills')}\n" for it in cards}
+        lines = [f"- {claim_of(it)} ([{it.kind}](references/{files[it.id]}.md))" for it in cards]
+        pages = list(_paged(lines, shelf.catalogue.tokenizer.count))
+        if pages[1:]:
+            lines, first = [], 0
+            for number, page in enumerate(pages, 1):
+                texts[f"{name}/index-{number}.md"] = "\n".join([*page, "", mark("skills"), ""])
+                lines.append(
+                    f"- [{files[cards[first].id]} to {files[cards[first + len(page) - 1].id]}](index-{number}.md)"
+                )
+                first += len(page)
+        variables = {"name": quote(name), "description": quote(_description(domain, cards, room)), "domain": domain}
+        texts[f"{name}/SKILL.md"] = render(
+            "exports/skill.md.j2", lines=lines, is_paged=pages[1:], mark=mark("skills"), **variables
+        )
+    return owned("skills", top, texts, [*top.glob("*/*.md"), *top.glob("*/references/*.md")])
+
+
+def _description(domain: str, cards: list[Card], room: int) -> str:
+    """A domain that was ingested from one document says best itself what it is for."""
+    included = {target for card in cards for target in card.targets("includes")}
+    tops = [card for card in cards if card.id not in included]
+    text = f"This team's guidance on {domain}. Use it for work that touches: {', '.join(topics(cards, domain)[:200])}."
+    if len(tops) == 1 and tops[0].kind in ("section", "passage", "collection"):
+        text = tops[0].description or tops[0].claim
+    # Hosts refuse angle brackets here, and the validator takes three hyphens for the end of the front matter.
+    text = re.sub("-{3,}", "—", " ".join(text.split())).replace("<", "‹").replace(">", "›")
+    return text if len(text) <= room else cut(text, lambda part: len(part) <= room) or text[:room]
+
+
+def _paged(lines: list[str], count: Callable[[str], int]) -> Iterator[list[str]]:
+    page, used = list[str](), 0
+    for line in lines:
+        if page and used + count(line) + 1 > _LIST:
+            yield page
+            page, used = [], 0
+        page.append(line)
+        used += count(line) + 1
+    yield page

@@ -1,0 +1,61 @@
+"""Which atoms a task is really about. A ranking always has a first; this says whether that is worth reading."""
+
+import math
+
+from atomc.retrieval import terms
+from atomc.retrieval.search import WEIGHTS, allowed_documents
+from atomc.retrieval.store import Store
+
+_CANDIDATES = 12
+#: A hit must score this share of the best one.
+_NEAR_THE_BEST = 0.35
+#: The share of a task's weight that an atom must match, by whether it matches several words, and one in its head.
+_ENOUGH = {(True, True): 0.25, (True, False): 0.55, (False, True): 0.45, (False, False): 0.75}
+#: A word that no atom has may be the task's subject or only its setting, so it counts for this share of a rare one.
+_UNKNOWN_WORD = 0.6
+#: A long task has many words that no atom has, so beyond the weight of this many rare words, more count for nothing.
+_LONGEST_TASK = 8
+
+
+def direct_hits(store: Store, task: str, labels: list[list[str]]) -> list[str]:
+    """The ids of the atoms that a task is about, best first."""
+    words = terms.query_terms(task)
+    with store.transaction():
+        if not (live := store.live()) or not words:
+            return []
+        n, sql = live.n, store.sql
+        allowed, values = allowed_documents(n, labels)
+        only = f"AND +rowid IN (SELECT number FROM chunks_{n} WHERE document IN ({allowed}))" if allowed else ""
+        ranked = f"SELECT rowid, -bm25(words_{n}, {WEIGHTS}) FROM words_{n} WHERE words_{n} MATCH ? {only}"
+        scores = dict(sql.execute(f"{ranked} ORDER BY 2 DESC, 1 LIMIT {_CANDIDATES}", [terms.any_of(words), *values]))
+        if not scores:
+            return []
+        chunks, size = ", ".join(map(str, scores)), store.one(f"SELECT count(*) FROM chunks_{n}")
+        # One pass over a word's postings gives how rare it is, and which of the candidates have it.
+        scan = f"SELECT count(*), group_concat(CASE WHEN +rowid IN ({chunks}) THEN rowid END)"
+        scan += f" FROM words_{n} WHERE words_{n} MATCH ?"
+        matched: dict[int, list[tuple[float, bool]]] = {chunk: [] for chunk in scores}
+        total = 0.0
+        for word in words:
+            count, having = sql.execute(scan, [terms.any_of([word])]).fetchone()
+            total += (weight := _weight(count, size))
+            in_head = (
+                having and sql.execute(scan, [f"{{title lead title_terms}}: {terms.any_of([word])}"]).fetchone()[1]
+            )
+            for chunk in having.split(",") if having else ():
+                matched[int(chunk)].append((weight, chunk in (in_head or "").split(",")))
+        total = min(total, _LONGEST_TASK * _weight(1, size))
+        good = [chunk for chunk in scores if _is_about(matched[chunk], total)]
+        owner = f"SELECT id FROM chunks_{n} c JOIN documents_{n} d ON d.number = document WHERE c.number = ?"
+        near = (chunk for chunk in good if scores[chunk] >= _NEAR_THE_BEST * scores[good[0]])
+        return list(dict.fromkeys(sql.execute(owner, [chunk]).fetchone()[0] for chunk in near))
+
+
+def _weight(count: int, size: int) -> float:
+    return math.log(1 + (size + 1) / max(1, count)) * (1 if count else _UNKNOWN_WORD)
+
+
+def _is_about(matched: list[tuple[float, bool]], total: float) -> bool:
+    """`matched` has each word's weight, and whether it is in the atom's head: its name, id, tags or claim."""
+    enough = _ENOUGH[len(matched) > 1, any(is_in_head for _, is_in_head in matched)]
+    return sum(weight for weight, _ in matched) >= enough * total
