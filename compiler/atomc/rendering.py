@@ -13,6 +13,11 @@ def render(template: str, **variables: Any) -> str:
     return _environment().get_template(template).render(variables)
 
 
+def source(name: str) -> str:
+    """A file that a template takes in as it is."""
+    return (data_folder("templates") / name).read_text("utf-8")
+
+
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(

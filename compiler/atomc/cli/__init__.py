@@ -14,6 +14,7 @@ SECTIONS = {
     "Write and check atoms": ("init", "new", "compile", "check", "fmt", "diff", "explain", "kinds", "parse"),
     "Read documents": ("chunk", "ingest", "index"),
     "Give an agent knowledge": ("search", "context", "show", "serve", "eval", "export"),
+    "See a corpus": ("report", "graph"),
 }
 COMMANDS = tuple(name for names in SECTIONS.values() for name in names)
 

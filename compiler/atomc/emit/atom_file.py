@@ -69,7 +69,7 @@ def _optional(atom: Atom, edges: list[tuple[str, str]]) -> Iterator[tuple[str, A
         lifecycle = {"deprecated_at": atom.deprecated_at, "superseded_by": atom.successor}
         yield "lifecycle", {key: value for key, value in lifecycle.items() if value is not None}
     yield "globs", atom.words("globs")
-    if atom.kind == "collection":
+    if atom.kind in ("collection", "section"):
         # In the author's order, unlike `relations`.
         included = (target.id for target in atom.targets if target.verb == "includes")
         yield "includes", list(dict.fromkeys(included))

@@ -17,9 +17,9 @@ def export(shelf: Shelf, top: Path) -> Export:
         # The front matter is not YAML: Cursor reads each line bare, and splits the globs at every comma.
         variables = {"description": re.sub("-{3,}", "—", claim_of(card)), "globs": ", ".join(_expanded(card.globs))}
         texts[f"{names[card.id]}.mdc"] = render(
-            "exports/rule.mdc.j2", page=shelf.page(card), mark=mark("cursor"), **variables
+            "exports/rule.mdc.j2", page=shelf.page(card), mark=mark("export cursor"), **variables
         )
-    return owned("cursor", top, texts, top.glob("*.mdc"))
+    return owned("export cursor", top, texts, top.glob("*.mdc"))
 
 
 def _expanded(globs: list[str]) -> list[str]:

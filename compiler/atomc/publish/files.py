@@ -13,8 +13,8 @@ from atomc.emit.survey import read
 from atomc.lock import unwritable
 
 
-def mark(target: str) -> str:
-    return f"<!-- Made by atomc export {target} (format 1). Edit the atoms, not this file. -->"
+def mark(command: str) -> str:
+    return f"<!-- Made by atomc {command} (format 1). Edit the atoms, not this file. -->"
 
 
 class Export(NamedTuple):
@@ -51,19 +51,19 @@ class Export(NamedTuple):
         return len(outdated)
 
 
-def owned(target: str, top: Path, texts: Mapping[str, str], earlier: Iterable[Path]) -> Export:
+def owned(command: str, top: Path, texts: Mapping[str, str], earlier: Iterable[Path]) -> Export:
     """The export of these texts, by path from `top`. `earlier` are the files that could be an earlier one's."""
     files = {top / name: text.encode() for name, text in texts.items()}
 
     def is_ours(path: Path) -> bool:
-        return not _is_linked(top, path) and mark(target).encode() in (_with_lf(read(str(path))) or b"").split(b"\n")
+        return not _is_linked(top, path) and mark(command).encode() in (_with_lf(read(str(path))) or b"").split(b"\n")
 
     problems = [
         diagnose(
-            "unwritable", "this is not atomc's to replace", Place(shown(path)), hint="move it, or export elsewhere"
+            "unwritable", "this is not atomc's to replace", Place(shown(path)), hint="move it, or choose another place"
         )
         for path in files
-        if (os.path.lexists(path) and not is_ours(path)) or _is_linked(top, path)
+        if (os.path.lexists(path) and not is_ours(path) and read(str(path)) != b"") or _is_linked(top, path)
     ]
     if problems:
         raise AtomcError(*problems)

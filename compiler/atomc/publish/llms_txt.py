@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from atomc.publish.files import Export, mark, owned
-from atomc.publish.shelf import Shelf, claim_of
+from atomc.publish.shelf import Shelf, claim_of, title_of
 from atomc.rendering import render
 from atomc.retrieval.compiled import Card
 from atomc.text.markdown import as_label
@@ -19,6 +19,8 @@ def export(shelf: Shelf, path: Path, link_prefix: str | None) -> Export:
         )
 
     domains = {domain: [*map(line, cards)] for domain, cards in shelf.domains.items()}
-    title = ", ".join(sorted({card.id[1:].partition("/")[0] for card in shelf.cards})[:5]) or "Atoms"
-    text = render("exports/llms.txt.j2", title=title, count=len(shelf.cards), domains=domains, mark=mark("llms-txt"))
-    return owned("llms-txt", path.parent, {path.name: text}, ())
+    title = title_of(shelf.cards)
+    text = render(
+        "exports/llms.txt.j2", title=title, count=len(shelf.cards), domains=domains, mark=mark("export llms-txt")
+    )
+    return owned("export llms-txt", path.parent, {path.name: text}, ())

@@ -16,6 +16,7 @@ from atomc.text.prose import slug
 
 _WARNINGS = ("anti-pattern", "counter-example")
 _LONGEST_NAME = 64
+_SCOPES = 3
 
 
 class Shelf:
@@ -23,7 +24,7 @@ class Shelf:
 
     def __init__(self, catalogue: Catalogue, wanted: list[list[str]]) -> None:
         self.catalogue = catalogue
-        cards = (catalogue.card(atom_id) for atom_id in sorted(catalogue.listing.claims))
+        cards = catalogue.cards()
         self.cards = [it for it in cards if not it.is_deprecated and all(it.labels() & {*group} for group in wanted)]
         domains: dict[str, list[Card]] = defaultdict(list)
         for card in self.cards:
@@ -46,6 +47,12 @@ class Shelf:
 def claim_of(card: Card) -> str:
     """A claim that does not mislead in a list."""
     return ("Avoid: " if card.kind in _WARNINGS else "") + " ".join(card.claim.split())
+
+
+def title_of(cards: Iterable[Card]) -> str:
+    """A name for some atoms together: their first few scopes."""
+    scopes = sorted({card.id[1:].partition("/")[0] for card in cards})
+    return ", ".join(scopes[:_SCOPES]) + " and others" * (len(scopes) > _SCOPES) or "Atoms"
 
 
 def topics(cards: Iterable[Card], besides: str) -> list[str]:

@@ -24,22 +24,24 @@ def export(shelf: Shelf, top: Path) -> Export:
     texts: dict[str, str] = {}
     for domain, cards in shelf.domains.items():
         name, files = names[domain], atom_names(cards)
-        texts |= {f"{name}/references/{files[it.id]}.md": f"{shelf.page(it)}\n{mark('skills')}\n" for it in cards}
+        texts |= {
+            f"{name}/references/{files[it.id]}.md": f"{shelf.page(it)}\n{mark('export skills')}\n" for it in cards
+        }
         lines = [f"- {claim_of(it)} ([{it.kind}](references/{files[it.id]}.md))" for it in cards]
         pages = list(_paged(lines, shelf.catalogue.tokenizer.count))
         if pages[1:]:
             lines, first = [], 0
             for number, page in enumerate(pages, 1):
-                texts[f"{name}/index-{number}.md"] = "\n".join([*page, "", mark("skills"), ""])
+                texts[f"{name}/index-{number}.md"] = "\n".join([*page, "", mark("export skills"), ""])
                 lines.append(
                     f"- [{files[cards[first].id]} to {files[cards[first + len(page) - 1].id]}](index-{number}.md)"
                 )
                 first += len(page)
         variables = {"name": quote(name), "description": quote(_description(domain, cards, room)), "domain": domain}
         texts[f"{name}/SKILL.md"] = render(
-            "exports/skill.md.j2", lines=lines, is_paged=pages[1:], mark=mark("skills"), **variables
+            "exports/skill.md.j2", lines=lines, is_paged=pages[1:], mark=mark("export skills"), **variables
         )
-    return owned("skills", top, texts, [*top.glob("*/*.md"), *top.glob("*/references/*.md")])
+    return owned("export skills", top, texts, [*top.glob("*/*.md"), *top.glob("*/references/*.md")])
 
 
 def _description(domain: str, cards: list[Card], room: int) -> str:

@@ -43,9 +43,7 @@ class Tools(Corpus):
         """List what an atom links to (such as `requires` or `conflicts`) and what links to it, with their claims."""
         with self._current() as catalogue:
             card = catalogue.card(catalogue.named(id))
-            links = [*card.links, *[["superseded-by", card.successor]] * bool(card.successor)]
-            links += [[f"required when {' or '.join(when)}", it] for when, targets in card.cases for it in targets]
-            lines = [f"{verb} -> {_line(catalogue, target)}" for verb, target in links]
+            lines = [f"{verb} -> {_line(catalogue, target)}" for verb, target in card.all_links()]
             lines += [f"{verb} <- {_line(catalogue, source)}" for verb, source in catalogue.folder.incoming(card.id)]
             more = [f"and {len(lines) - _MOST} more"] * (len(lines) > _MOST)
             return "\n".join(lines[:_MOST] + more) or "It has no edges."

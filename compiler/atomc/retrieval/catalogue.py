@@ -72,6 +72,10 @@ class Catalogue:
             self._cards[atom_id] = stored or self.folder.card(atom_id, self.listing.claims[atom_id])
         return self._cards[atom_id]
 
+    def cards(self) -> list[Card]:
+        """Every atom's, by id."""
+        return [self.card(atom_id) for atom_id in sorted(self.listing.claims)]
+
     def named(self, name: str) -> str:
         """The id that a user means by an id, or by its part after the `/`."""
         found = [name] if name in self else [it for it in self.listing.claims if it.partition("/")[2] == name]

@@ -13,7 +13,7 @@ from atomc.config import newer_format, shown
 from atomc.diagnostics import AtomcError, ConfigError, Place, diagnose
 from atomc.emit.layout import ATOM, CHUNKS, FORMAT, GRAPH, INDEX
 from atomc.entry import LEVELS
-from atomc.links import CONDITIONAL, MUST_AVOID, MUST_INCLUDE
+from atomc.links import CONDITIONAL, MUST_AVOID, MUST_INCLUDE, SUPERSEDED_BY
 from atomc.stamps import joint_stamp
 
 # Every value stays text, which is quicker, and spares `no` from becoming False.
@@ -60,6 +60,11 @@ class Card(NamedTuple):
         """What filters match, such as `kind:rule`."""
         groups = {"kind": [self.kind], "domain": self.domains, "tag": self.tags}
         return {f"{key}:{value}".casefold() for key, values in groups.items() for value in values}
+
+    def all_links(self) -> list[list[str]]:
+        """`links`, and then those to its successor and to what it requires under conditions."""
+        cases = [[f"required when {' or '.join(when)}", it] for when, targets in self.cases for it in targets]
+        return [*self.links, *[[SUPERSEDED_BY, self.successor]] * bool(self.successor), *cases]
 
     def targets(self, *verbs: str) -> list[str]:
         return [target for verb, target in self.links if verb in verbs]

@@ -1,0 +1,23 @@
+"""`atomc report`."""
+
+from pathlib import Path
+
+import click
+
+from atomc import config
+from atomc.cli import options
+from atomc.cli.messages import counted
+
+
+@click.command("report")
+@click.option(
+    "-o", "--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The HTML file to write."
+)
+@options.compiled
+def command(out: Path, folder: Path | None) -> None:
+    """Write one offline page for browsing the atoms."""
+    from atomc.publish import report
+
+    with options.open_catalogue(folder) as catalogue:
+        report.export(catalogue, out).write(out.parent)
+        click.echo(f"Wrote a report of {counted(len(catalogue.listing.claims), 'atom')} to {config.shown(out)}.")

@@ -1,0 +1,108 @@
+"""The graph of atoms as a tree for a terminal, and as Mermaid or DOT for a page."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from atomc.publish.edges import Edge, Edges
+
+
+class Branch(NamedTuple):
+    edge: Edge
+    is_incoming: bool
+    #: None where the far atom's edges are shown in another place.
+    below: "list[Branch] | None"
+
+    @property
+    def far(self) -> str:
+        return self.edge.source if self.is_incoming else self.edge.target
+
+
+#: The branches from each root.
+Forest = dict[str, list[Branch]]
+
+
+def around(edges: Edges, atom_id: str, depth: int) -> Forest:
+    """What an atom leads to and what leads to it, each within `depth` edges."""
+    return {atom_id: _grown(edges, atom_id, depth, False, set()) + _grown(edges, atom_id, depth, True, set())}
+
+
+def whole(edges: Edges, depth: int, *, with_unlinked: bool) -> Forest:
+    """Every atom and every edge once. An atom whose edges lie past `depth` in one tree is the root of another."""
+    forest: Forest = {}
+    done: set[str] = set()
+    for atom_id in sorted(edges.cards, key=lambda it: bool(edges.incoming[it])):
+        if atom_id not in done and (edges.outgoing[atom_id] or (with_unlinked and not edges.incoming[atom_id])):
+            forest[atom_id] = _grown(edges, atom_id, depth, False, done)
+    return forest
+
+
+def _grown(edges: Edges, root: str, depth: int, is_incoming: bool, done: set[str]) -> list[Branch]:
+    """Breadth first, so that an atom's edges hang where it is nearest the root. Adds such atoms to `done`."""
+    onward, top = edges.incoming if is_incoming else edges.outgoing, list[Branch]()
+    pending = [(root, top, 1)]
+    done.add(root)
+    for atom_id, branches, distance in pending:
+        for edge in onward[atom_id]:
+            branch = Branch(edge, is_incoming, below := list[Branch]())
+            if onward[branch.far] and branch.far in done:
+                branch = branch._replace(below=None)
+            elif distance < depth:
+                done.add(branch.far)
+                pending.append((branch.far, below, distance + 1))
+            branches.append(branch)
+    return top
+
+
+def _walk(branches: list[Branch]) -> Iterator[tuple[list[bool], Branch]]:
+    """Each branch in reading order, with whether it and each above it is the last of its list."""
+    lasts: list[bool] = []
+    pending = [(0, at == 0, branch) for at, branch in enumerate(reversed(branches))]
+    while pending:
+        level, is_last, branch = pending.pop()
+        lasts[level:] = [is_last]
+        yield lasts, branch
+        pending += [(level + 1, at == 0, it) for at, it in enumerate(reversed(branch.below or []))]
+
+
+def _label(edges: Edges, atom_id: str) -> str:
+    card = edges.cards.get(atom_id)
+    return atom_id + (" (not in the corpus)" if not card else " (deprecated)" * card.is_deprecated)
+
+
+def tree(edges: Edges, forest: Forest) -> Iterator[str]:
+    for root, branches in forest.items():
+        yield _label(edges, root)
+        for (*above, is_last), branch in _walk(branches):
+            stem = "".join("    " if it else "│   " for it in above) + ("└── " if is_last else "├── ")
+            arrow = "←" if branch.is_incoming else "→"
+            yield f"{stem}{branch.edge.verb} {arrow} {_label(edges, branch.far)}{' (*)' * (branch.below is None)}"
+
+
+def drawn(forest: Forest) -> tuple[dict[str, str], list[Edge]]:
+    """A name for each atom's node, and the edges."""
+    found = list(dict.fromkeys(branch.edge for branches in forest.values() for _, branch in _walk(branches)))
+    ids = dict.fromkeys([*forest, *(end for edge in found for end in (edge.source, edge.target))])
+    return {atom_id: f"n{number}" for number, atom_id in enumerate(ids)}, found
+
+
+def mermaid(edges: Edges, forest: Forest) -> Iterator[str]:
+    def quoted(text: str) -> str:
+        # Mermaid reads HTML and Markdown in a label, even in quotes, but not in its own entities.
+        return '"' + re.sub(r"[^\w @/()-]|_", lambda char: f"#{ord(char[0])};", text) + '"'
+
+    names, found = drawn(forest)
+    yield "flowchart LR"
+    yield from (f"    {name}[{quoted(_label(edges, atom_id))}]" for atom_id, name in names.items())
+    yield from (f"    {names[it.source]} -->|{quoted(it.verb)}| {names[it.target]}" for it in found)
+
+
+def dot(edges: Edges, forest: Forest) -> Iterator[str]:
+    def quoted(text: str) -> str:
+        return '"' + re.sub(r'["\\]', r"\\\g<0>", text).replace("&", "&amp;") + '"'
+
+    names, found = drawn(forest)
+    yield from ("digraph atoms {", "    rankdir=LR", "    node [shape=box, style=rounded]")
+    yield from (f"    {name} [label={quoted(_label(edges, atom_id))}]" for atom_id, name in names.items())
+    yield from (f"    {names[it.source]} -> {names[it.target]} [label={quoted(it.verb)}]" for it in found)
+    yield "}"

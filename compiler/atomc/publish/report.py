@@ -1,0 +1,68 @@
+"""One HTML page that holds a whole corpus, and the script that shows it."""
+
+import base64
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from atomc.entry import LEVELS
+from atomc.publish.files import Export, mark, owned
+from atomc.publish.markup import to_html
+from atomc.publish.shelf import claim_of, title_of
+from atomc.rendering import render, source
+from atomc.retrieval.catalogue import Catalogue
+from atomc.retrieval.compiled import Card
+
+#: They run as one module, and each uses only those before it.
+_SCRIPTS = ("dom", "corpus", "finder", "plot", "edges", "documents", "atom", "pages")
+
+
+def export(catalogue: Catalogue, path: Path) -> Export:
+    cards, about = catalogue.cards(), catalogue.listing.about
+    levels = [
+        {"name": level} | {key: _number(about.get(f"{level}_{key}", "")) for key in ("aim", "ceiling")}
+        for level in LEVELS
+    ]
+    corpus = {
+        "tokenizer": about.get("tokenizer", "").partition("@sha256")[0],
+        "levels": levels,
+        "atoms": [_atom(catalogue, card) for card in cards],
+    }
+    style, script = source("report/style.css"), "\n".join(source(f"report/{name}.js") for name in _SCRIPTS)
+    page = render(
+        "report/page.html.j2",
+        mark=mark("report"),
+        title=title_of(cards),
+        # Without a `<`, no text can end the element that it is in.
+        corpus=json.dumps(corpus, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"),
+        style=style,
+        script=script,
+        policy=f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}",
+    )
+    return owned("report", path.parent, {path.name: page}, ())
+
+
+def _atom(catalogue: Catalogue, card: Card) -> dict[str, Any]:
+    return {
+        "id": card.id,
+        "kind": card.kind,
+        "name": card.name,
+        "version": card.version,
+        "claim": claim_of(card),
+        "domains": card.domains,
+        "tags": card.tags,
+        "deprecated": card.is_deprecated,
+        "attribution": card.attribution,
+        "tokens": card.tokens,
+        "outgoing": card.all_links(),
+        "pages": [to_html(catalogue.folder.text(card.id, level)) for level in LEVELS],
+    }
+
+
+def _number(text: str) -> int | None:
+    return int(text) if text.isdecimal() else None
+
+
+def _hash(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
