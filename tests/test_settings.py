@@ -1,4 +1,4 @@
-import gzip
+import base64
 import hashlib
 import json
 import random
@@ -10,6 +10,7 @@ from tiktoken_ext import openai_public
 
 import atomc
 from atomc.tokens import o200k, openai
+from atomc.tokens.vocabulary import vocabulary
 from generate import WORD_TOKENIZER, WORDS
 from support import atom, count
 
@@ -57,15 +58,18 @@ def test_the_shipped_vocabulary_is_tiktokens_own(monkeypatch):
     pinned = []
     monkeypatch.setattr(openai_public, "load_tiktoken_bpe", lambda _, expected_hash: pinned.append(expected_hash))
     assert openai_public.o200k_base()["pat_str"] == o200k.PATTERN
-    assert [hashlib.sha256(gzip.decompress(o200k.RANKS.read_bytes())).hexdigest()] == pinned
+    assert [hashlib.sha256(in_tiktokens_form()).hexdigest()] == pinned
+
+
+def in_tiktokens_form():
+    rows = sorted(zip(vocabulary().ranks, vocabulary().tokens, strict=True))
+    return b"".join(b"%b %d\n" % (base64.b64encode(token), rank) for rank, token in rows)
 
 
 @pytest.fixture(scope="module")
 def reference_encoding():
     """o200k_base built the way that tiktoken builds it."""
-    import base64
-
-    lines = map(bytes.split, gzip.decompress(o200k.RANKS.read_bytes()).splitlines())
+    lines = map(bytes.split, in_tiktokens_form().splitlines())
     ranks = {base64.b64decode(token): int(rank) for token, rank in lines}
     return tiktoken.Encoding("reference", pat_str=o200k.PATTERN, mergeable_ranks=ranks, special_tokens={})
 
@@ -77,13 +81,21 @@ def test_long_runs_of_blanks_are_counted_exactly(reference_encoding, shape):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_counting_by_words_and_by_excerpt_gives_tiktokens_count(reference_encoding, seed):
+def test_counting_by_words_and_in_python_gives_tiktokens_count(reference_encoding, seed):
     rng = random.Random(seed)
     parts = [*WORDS, *" " * 40, *"\n\n\r\t\x0b\x1c\x85\xa0\u2003\u3000/.", "'s", "'LL", "1234567", "é" * 90, "\ud800"]
-    excerpt = o200k.Excerpt(lambda: count)
     for _ in range(1500):
         text = "".join(rng.choices(parts, k=rng.randint(0, 12)))
-        assert count(text) == excerpt.count(text) == len(reference_encoding.encode_ordinary(text)), repr(text)
+        assert count(text) == o200k.Starter().count(text) == len(reference_encoding.encode_ordinary(text)), repr(text)
+
+
+def test_every_character_that_python_counts_gets_tiktokens_count(reference_encoding):
+    rng = random.Random(0)
+    settled = [char for char in map(chr, range(0x20000)) if o200k.SETTLED.fullmatch(char)]
+    for char in settled:
+        if not "\u4e40" < char < "\ud700" or rng.random() < 0.02:
+            text = "".join(f"{char}{other}" for other in ("a", "B", "7", " ", ".", "\n", "x'", rng.choice(settled), ""))
+            assert o200k.Starter().count(text) == len(reference_encoding.encode_ordinary(text)), repr(text)
 
 
 def test_another_tiktoken_encoding_is_announced_once(project, monkeypatch, caplog):

@@ -34,13 +34,13 @@ from atomc.text.prose import one_line
 class Compiler:
     """Holds what is the same for every file of a project. Making one raises `ConfigError` if that is broken."""
 
-    def __init__(self, config: Config, *, little_text: bool = False, inspect: bool = False) -> None:
+    def __init__(self, config: Config, *, inspect: bool = False) -> None:
         """With `inspect`, it runs the checks that only `check` wants, and returns facts in place of files."""
         self._inspect = inspect
         self.config = config
         self.registry = Registry(config)
         self.templates = Templates(self.registry.template_folders)
-        self.tokenizer = tokens.load(config.tokenizer, little_text=little_text)
+        self.tokenizer = tokens.load(config.tokenizer)
         self._verbs = dict.fromkeys([*links.VERBS, *map(canonical, config.verbs)])
         self._outlines: dict[str, Outline] = {}
 

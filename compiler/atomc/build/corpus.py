@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from atomc import executors
+from atomc import executors, tokens
 from atomc.build.sources import Sources
 from atomc.build.tasks import Compiled, Job, Request
 from atomc.build.unit import Files, Unit
@@ -32,7 +32,6 @@ _OVERLAP_FROM = 1500
 #: Up to this many workers each load their own tokenizer, which is quicker than sharing one but costs memory.
 _MOST_UNSHARED = 3
 _LARGEST_BATCH = 40
-_LITTLE_BYTES = 8000
 
 
 class Corpus:
@@ -43,7 +42,7 @@ class Corpus:
     ) -> None:
         self.sources = sources
         self._size = sources.size * len(fresh) // max(1, len(sources.stamps))
-        self.job = Job(config, sources.folder, os.urandom(16), self._size < _LITTLE_BYTES, inspect)
+        self.job = Job(config, sources.folder, os.urandom(16), inspect)
         self.progress = progress
         self.units: dict[str, Unit] = {}
         #: The output of the atoms that were compiled in this build.
@@ -54,6 +53,7 @@ class Corpus:
         if self._workers > _MOST_UNSHARED or config.tokenizer != DEFAULT_TOKENIZER:
             # Forked workers then share its memory, and a download happens once.
             self.job.compiler()
+            tokens.load_in_full(config.tokenizer)
         self.executor = executors.processes(self._workers)
 
     def __enter__(self) -> "Corpus":

@@ -25,7 +25,6 @@ class Job(NamedTuple):
     src: Path
     #: Differs from build to build, since templates and kinds may change between them.
     key: bytes
-    little_text: bool
     inspect: bool
 
     def compiler(self) -> "Compiler":
@@ -33,7 +32,7 @@ class Job(NamedTuple):
         if compiler is None:
             from atomc.build.compiler import Compiler
 
-            compiler = Compiler(self.config, little_text=self.little_text, inspect=self.inspect)
+            compiler = Compiler(self.config, inspect=self.inspect)
             _latest.clear()
             _latest[self.key] = compiler
         return compiler

@@ -40,4 +40,6 @@ def command(atom_id: str | None, depth: int, verbs: tuple[str, ...], folder: Pat
     sys.stdout.writelines(f"{safe(line)}\n" for line in draw(edges, forest))
     if style == "mermaid" and (count := len(diagrams.drawn(forest)[1])) > _MERMAIDS_MOST_EDGES:
         advice = "name an atom, lower --depth, or use --format dot"
-        click.echo(f"Mermaid 11 draws at most {_MERMAIDS_MOST_EDGES} edges, and this has {count:,}: {advice}.", err=True)
+        click.echo(
+            f"Mermaid 11 draws at most {_MERMAIDS_MOST_EDGES} edges, and this has {count:,}: {advice}.", err=True
+        )

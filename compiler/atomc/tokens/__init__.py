@@ -26,22 +26,23 @@ class Estimate:
 _loaded: dict[str, Tokenizer] = {}
 
 
-def load(name: str, *, little_text: bool = False) -> Tokenizer:
-    """The tokenizer for `estimate`, a tiktoken encoding's name, or `hf:NAME_OR_PATH`.
-
-    `little_text` says that a few pages at most will be counted. It changes the speed, and never a count.
-    """
+def load(name: str) -> Tokenizer:
+    """The tokenizer for `estimate`, a tiktoken encoding's name, or `hf:NAME_OR_PATH`."""
     if name.startswith("hf:"):
         from atomc.tokens.huggingface import HuggingFace
 
         return HuggingFace(name[3:])
-    if name == DEFAULT_TOKENIZER and little_text and name not in _loaded:
-        from atomc.tokens.o200k import Excerpt
-
-        return Excerpt(lambda: load(name).count)
     if name not in _loaded:
         _loaded[name] = _named(name)
     return _loaded[name]
+
+
+def load_in_full(name: str) -> None:
+    """Load now what the shipped tokenizer loads only for much text, so that processes which are forked share it."""
+    if name == DEFAULT_TOKENIZER:
+        from atomc.tokens.o200k import encoding
+
+        encoding()
 
 
 def _named(name: str) -> Tokenizer:

@@ -1,22 +1,19 @@
 """The shipped tokenizer, o200k_base, made quick to start for little text and quick to run for much.
 
 Its pattern always starts a new piece at a space that follows anything but white space. So a text's
-count is the sum of the counts of its words, each with its space, and tiktoken need see a word only once.
+count is the sum of the counts of its words, each with its space, and a word need be counted only once.
 """
 
-import binascii
-import gzip
 import re
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 
+import regex
 import tiktoken
 
 from atomc.config import DEFAULT_TOKENIZER
 from atomc.tokens.openai import count_with
-
-RANKS = Path(__file__).with_name("o200k_base.tiktoken.gz")
+from atomc.tokens.vocabulary import vocabulary
 
 # How o200k_base splits text before merging. A test holds this equal to tiktoken's own definition.
 _PREFIX = r"[^\r\n\p{L}\p{N}]?"
@@ -29,6 +26,11 @@ PATTERN = (
 )
 
 _WORD = re.compile(r"\s*+\S++(?:[^\S ]\s*+\S*+)*+|\s+")
+#: Characters that every version of Unicode classes alike, so that `regex` and tiktoken cannot cut them differently.
+SETTLED = regex.compile(
+    r"[\t\n\r -\u024f\u0391-\u03a1\u03a3-\u03ce\u0400-\u045f\u2010-\u205e\u20a0-\u20bf\u2190-\u27bf"
+    r"\u3000-\u3020\u3041-\u3094\u30a1-\u30fc\u4e00-\u9fa5\uac00-\ud7a3\ufe0f\uff01-\uff5e\U0001f300-\U0001f9ff]{0,300}"
+)
 _LONGEST_KEPT = 80
 _MOST_KEPT = 150_000
 #: Stands for the count of a word after which a space does not start a piece.
@@ -54,7 +56,7 @@ class O200k:
     name = DEFAULT_TOKENIZER
 
     def __init__(self) -> None:
-        count = count_with(encoding())
+        count = Starter().count
         self._exact = _Counts(count)
         self._spaced = _Counts(lambda word: count(" " + word) if word and not word[-1].isspace() else _IRREGULAR)
 
@@ -68,55 +70,31 @@ class O200k:
         return sum(map(self._exact.__getitem__, _WORD.findall(text)))
 
 
-class Excerpt:
-    """Counts with only the tokens that occur in the text, which are all that merging looks up.
+class Starter:
+    """Counts in Python until that has taken about as long as loading tiktoken would, and then with tiktoken."""
 
-    That starts in a third of the time. When much text comes after all, it hands over to `whole`.
-    """
+    #: In characters.
+    _ALLOWANCE = 250_000
 
-    name = DEFAULT_TOKENIZER
-    #: The work that it may do, in look-ups, and what making an encoding counts for.
-    _ALLOWANCE = 400_000
-    _REMAKING = 15_000
-
-    def __init__(self, whole: Callable[[], Callable[[str], int]]) -> None:
-        self._whole = whole
-        self._table = {token: rank for rank, token in enumerate(_tokens())}
-        self._ranks: dict[bytes, int] = {}
-        self._seen: set[str] = set()
+    def __init__(self) -> None:
         self._left = self._ALLOWANCE
-        self._count: Callable[[str], int] = len  # Right for the empty text, the only one that needs no token.
+        self._split = regex.compile(PATTERN).findall
+        self._pieces = _Counts(lambda piece: vocabulary().count(piece.encode()))
 
     def count(self, text: str) -> int:
-        if self._left >= 0 and (words := set(_WORD.findall(text)) - self._seen):
-            self._learn(words)
-        return self._count(text)
-
-    def _learn(self, words: set[str]) -> None:
-        # Lone surrogates are replaced as tiktoken replaces them.
-        spellings = [word.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode() for word in words]
-        self._left -= self._REMAKING + sum(len(word) ** 2 // 2 for word in spellings)
-        if self._left < 0:
-            self._count = self._whole()
-            return
-        parts = {word[at:end] for word in spellings for end in range(len(word) + 1) for at in range(end)}
-        for part in parts - self._ranks.keys():
-            if (rank := self._table.get(binascii.b2a_base64(part, newline=False))) is not None:
-                self._ranks[part] = rank
-        self._seen |= words
-        self._count = count_with(_encoding(self._ranks))
+        self._left -= len(text)
+        if self._left > 0 and SETTLED.fullmatch(text):
+            return sum(map(self._pieces.__getitem__, self._split(text)))
+        self._left = 0
+        return _whole()(text)
 
 
 @cache
 def encoding() -> tiktoken.Encoding:
-    tokens = _tokens()
-    return _encoding(dict(zip(map(binascii.a2b_base64, tokens), range(len(tokens)), strict=True)))
-
-
-def _tokens() -> list[bytes]:
-    # Each line is a token in base64 and its rank, which is also its line number.
-    return gzip.decompress(RANKS.read_bytes()).split()[::2]
-
-
-def _encoding(ranks: dict[bytes, int]) -> tiktoken.Encoding:
+    ranks = dict(zip(vocabulary().tokens, vocabulary().ranks, strict=True))
     return tiktoken.Encoding(DEFAULT_TOKENIZER, pat_str=PATTERN, mergeable_ranks=ranks, special_tokens={})
+
+
+@cache
+def _whole() -> Callable[[str], int]:
+    return count_with(encoding())

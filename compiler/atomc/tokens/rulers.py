@@ -7,6 +7,7 @@ from itertools import accumulate
 from operator import itemgetter
 
 from atomc.tokens import Tokenizer, o200k
+from atomc.tokens.vocabulary import vocabulary
 
 # Places where o200k_base always starts a piece, whatever comes before or after.
 _PIECE_START = r"(?<=\S) |(?<=[\u3041-\u3096\u4e00-\u9fa5])[，。、]"
@@ -76,4 +77,8 @@ def ruler(tokenizer: Tokenizer, text: str) -> Ruler:
 @cache
 def _lengths() -> bytes:
     """For each token, how many characters start in it."""
-    return bytes([len(token.translate(None, _CONTINUATIONS)) for token in o200k.encoding()._mergeable_ranks])
+    table = vocabulary()
+    lengths = bytearray(len(table.ranks))
+    for token, rank in zip(table.tokens, table.ranks, strict=True):
+        lengths[rank] = len(token.translate(None, _CONTINUATIONS))
+    return bytes(lengths)

@@ -1,0 +1,49 @@
+"""The rank table of o200k_base, in a form that is ready in 10 ms. tiktoken takes 250 ms to load its own.
+
+The file has every token's rank, as 4 bytes with the lowest first, and then the tokens, with the byte 255 between them.
+Both are in the tokens' sorted order. The last token is that byte, which no other holds, and is left out.
+"""
+
+import sys
+from array import array
+from bisect import bisect_left
+from functools import cache
+from pathlib import Path
+
+_FILE = Path(__file__).with_name("o200k_base.ranks")
+_SIZE = 199_998
+_BETWEEN = b"\xff"
+_NONE = sys.maxsize
+
+
+class Vocabulary:
+    def __init__(self) -> None:
+        self.ranks = array("I")
+        with _FILE.open("rb") as file:
+            self.ranks.fromfile(file, _SIZE)
+            self.tokens = file.read().split(_BETWEEN)
+        self.tokens.append(_BETWEEN)
+        if sys.byteorder == "big":
+            self.ranks.byteswap()
+
+    def count(self, piece: bytes) -> int:
+        """The tokens in a short piece of UTF-8: neighbouring parts merge, the lowest rank first, while any can."""
+        rank = self._rank
+        if rank(piece) != _NONE:
+            return 1
+        parts = [piece[at : at + 1] for at in range(len(piece))]
+        pairs = [rank(piece[at : at + 2]) for at in range(len(piece) - 1)]
+        while (least := min(pairs)) != _NONE:
+            at = pairs.index(least)
+            parts[at] += parts.pop(at + 1)
+            del pairs[at]
+            for left in range(max(0, at - 1), min(at + 1, len(pairs))):
+                pairs[left] = rank(parts[left] + parts[left + 1])
+        return len(parts)
+
+    def _rank(self, token: bytes) -> int:
+        at = bisect_left(self.tokens, token)
+        return self.ranks[at] if self.tokens[at] == token else _NONE
+
+
+vocabulary = cache(Vocabulary)
