@@ -130,8 +130,8 @@ class Project:
         self.git("add", "-A")
         self.git("commit", "-qm", "Save")
 
-    def json(self, *args, **options):
-        return json.loads(self.run(*args, "--format", "json", **options).stdout)
+    def json(self, *args, style="json", **options):
+        return json.loads(self.run(*args, "--format", style, **options).stdout)
 
     def chunks(self, *args, **options):
         return [json.loads(line) for line in self.run("chunk", *args, **options).stdout.splitlines()]

@@ -197,6 +197,12 @@ def test_sarif_is_valid(troubled):
     jsonschema.validate(json.loads(troubled.run("check", ROOT / "atoms", "--format", "sarif").stdout), schema)
 
 
+def test_every_sarif_result_has_a_location(project):
+    (project.root / "atoms").mkdir()
+    [result] = project.json("check", status=1, style="sarif")["runs"][0]["results"]
+    assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "atomc.toml"
+
+
 def test_a_plugins_check_is_graded_and_a_broken_one_is_named(project):
     project.add()
     env = project.install("plugin = Plugin(checks=[Check('mine-owner', lambda atom: [Finding('no owner')])])")

@@ -87,6 +87,13 @@ def test_skills_are_valid_and_within_their_limits(shed):
         assert not re.search("[<>]", yaml.safe_load((skill / "SKILL.md").read_text().split("---\n")[1])["description"])
 
 
+def test_a_skills_name_has_no_reserved_word(project):
+    project.add("a", 'claim: "Oil the hinges."\n  domain: claude-tips')
+    project.run("compile")
+    project.run("export", "skills", "-o", "skills")
+    assert [path.name for path in (project.root / "skills").iterdir()] == ["ai-tips"]
+
+
 def test_cursors_globs_are_bare(shed):
     export(shed, "cursor")
     assert "\nglobs: **/*.ts, **/*.tsx, a b/*\n" in Path("out/rules/oil.mdc").read_text()

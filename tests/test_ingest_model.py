@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from servers import Failure
+from servers import Failure, sensible
 from support import count, ingested, pdf, tree, until
 
 COMMAND = ("ingest", "docs", "--scope", "t", "--tree", "tree", "--model", "m")
@@ -153,6 +153,45 @@ def test_a_parameter_that_a_model_refuses_is_left_out(project, server):
     project.write("docs/a.md", "Oil the hinges.")
     server.script = lambda call: Failure(400, "Unsupported: 'max_tokens'") if "max_tokens" in call.body else None
     assert " 0 fell back" in run(project, "--base-url", server.url).stdout
+
+
+@pytest.mark.parametrize("api", ["ollama", "openai"])
+@pytest.mark.parametrize("thoughts", ["", "<think>First I will {"])
+def test_a_model_that_must_think_gets_room_for_it(project, server, api, thoughts):
+    project.write("docs/a.md", topics(3))
+
+    def script(call):
+        limit = call.body.get("max_tokens") or call.body["options"]["num_predict"]
+        return (
+            thoughts if limit < 2000 else "Is it {this}?</think>\nHere it is:\n" + json.dumps(sensible(call)) + " Done."
+        )
+
+    server.script = script
+    assert " 0 fell back" in run(project, *["--base-url", server.url] * (api == "openai")).stdout
+    assert len(server.of("passage")) == sum("rewrite" in node for node in ingested(project).values()) > 1
+
+
+def test_an_empty_reply_is_not_remembered(project, server):
+    project.write("docs/a.md", "Oil the hinges.")
+    server.script = lambda call: ""
+    assert "its reply has no answer" in run(project, status=1).stderr
+    server.script = lambda call: None
+    assert " 0 fell back" in run(project).stdout
+
+
+@pytest.mark.parametrize("failure", [Failure(200, "the provider is down"), Failure(403, "flagged")])
+def test_a_routers_failure_on_one_input_costs_only_that(project, server, failure):
+    project.write("docs/a.md", topics(4))
+    server.script = lambda call: failure if call.task == "passage" and "Bed 33 " in call.part("text") else None
+    assert "1 fell back" in run(project, "--base-url", server.url).stdout
+
+
+@pytest.mark.parametrize("form", ['"{}"', "0.0.0.0:{port}", ":{port}", " http://{}/ "])
+def test_ollama_host_as_people_write_it(project, server, monkeypatch, form):
+    project.write("docs/a.md", "Oil the hinges.")
+    address = server.url.removeprefix("http://")
+    monkeypatch.setenv("OLLAMA_HOST", form.format(address, port=address.partition(":")[2]))
+    assert " 0 fell back" in run(project).stdout
 
 
 def test_a_killed_run_goes_on_where_it_was(project, server):

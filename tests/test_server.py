@@ -99,5 +99,8 @@ def test_nothing_outside_the_corpus_is_served(project, talk):
             assert "no atom has the id" in await call("read", fails=True, id=name)
         with pytest.raises(MCPError):
             await client.read_resource("atom://t/oil/..%2F..%2Fatom.yaml")
+        with pytest.raises(MCPError, match="no atom has the id") as unknown:
+            await client.read_resource("atom://t/gone/full")
+        assert unknown.value.code == -32602
 
     talk(conversation)

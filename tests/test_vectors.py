@@ -90,6 +90,13 @@ def test_a_server_gets_batches_of_chunks_and_never_truncates(garden, server, api
     assert server.calls[-1].body["input"] == ["q: rose"]
 
 
+def test_a_busy_server_is_not_taken_to_mean_too_long(garden, server):
+    good = server.script
+    server.script = lambda call: good(call) if server.calls[1:] else Failure(503, "maximum pending requests exceeded")
+    garden.run("index", "docs", *STORE, "--embed", "ollama:m")
+    assert server.calls[0].body == server.calls[1].body
+
+
 def test_the_key_goes_only_to_an_address_that_the_user_gives(garden, server, monkeypatch):
     monkeypatch.setenv("ATOMC_API_KEY", "not-a-real-key")
     garden.run("index", "docs", *STORE, "--embed", "m", "--base-url", server.url)

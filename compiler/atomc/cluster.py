@@ -23,6 +23,11 @@ def connected(address: str) -> Iterator[tuple[Executor, int]]:
             client.wait_for_workers(1, timeout=_PATIENCE_SECONDS)
             # Equal tasks must not be taken for one, and a server's passing failure is the task's to retry.
             yield client.get_executor(pure=False), max(2, sum(client.nthreads().values()))
-        except (distributed.KilledWorker, distributed.CancelledError, TimeoutError) as error:
-            hint = "its workers need this release of atomc, and the same models"
-            raise AtomcError(diagnose("worker-lost", f"the cluster gave up: {error}", hint=hint)) from None
+        except Exception as error:
+            # Dask has several exceptions for this, and they differ between its releases.
+            if client.status != "running":
+                raise AtomcError(diagnose("worker-lost", f"the scheduler at {address} was lost")) from None
+            if isinstance(error, distributed.KilledWorker | distributed.CancelledError | TimeoutError):
+                hint = "its workers need this release of atomc, and the same models"
+                raise AtomcError(diagnose("worker-lost", f"the cluster gave up: {error}", hint=hint)) from None
+            raise

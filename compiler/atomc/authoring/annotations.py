@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from atomc.authoring.explanations import explanations
+from atomc.config import FILE_NAME
 from atomc.diagnostics import Diagnostic, Place
 
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -54,7 +55,8 @@ def _result(found: Diagnostic, rule_index: int) -> dict[str, Any]:
         "ruleIndex": rule_index,
         "level": "note" if found.severity == "info" else found.severity,
         "message": {"text": _with_hint(found)},
-        "locations": [_location(found.place)] if found.file else [],
+        # GitHub refuses a whole log for one result without a location.
+        "locations": [_location(found.place if found.file else Place(FILE_NAME))],
         "relatedLocations": [
             {"id": at, **_location(other.place), "message": {"text": other.message}}
             for at, other in enumerate(found.related)

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 import threading
 import time
 from collections import Counter
@@ -32,7 +31,7 @@ class StoppedError(Exception):
 class Question(NamedTuple):
     #: Names the prompt's template.
     task: str
-    #: The template's variables. With the image and the model, they are all that the checkpoint knows it by.
+    #: The template's variables. With the task, the image and the model, they are all that the checkpoint knows it by.
     own: dict[str, Any]
     #: The schema of each key of the reply.
     keys: dict[str, Any]
@@ -57,8 +56,9 @@ class Asker:
 
     def ask(self, chat: Chat, question: Question, accept: Callable[[dict[str, Any]], T], source: str) -> T | None:
         """What `accept` makes of the reply, or None if the caller must fall back."""
-        bare = render(f"prompts/{question.task}.md.j2", context="", **question.own)
-        key = hashlib.sha256(json.dumps([chat.model, bare, question.keys]).encode() + question.image).hexdigest()[:32]
+        # The prompt's wording is not in the key, so that a release which improves it repeats no call.
+        asked = json.dumps([chat.model, question.task, question.own], sort_keys=True)
+        key = hashlib.sha256(asked.encode() + question.image).hexdigest()[:32]
         if key in self._replies:
             try:
                 reply = self._replies[key]
@@ -142,12 +142,9 @@ class Asker:
 
 
 def _parsed(text: str) -> Any:
-    # A server that ignores the schema lets the model think aloud, or fence its answer.
-    bare = re.sub(
-        r"^```\w*|```$", "", text.rpartition("</think>")[2].strip() if text.lstrip()[:1] == "<" else text.strip()
-    )
+    # A server that ignores the schema lets the model fence its answer, or put words around it.
     try:
-        return json.loads(bare, strict=False)
+        return json.JSONDecoder(strict=False).raw_decode(text, max(0, text.find("{")))[0]
     except (ValueError, RecursionError):
         raise InvalidReplyError("it is not complete, valid JSON") from None
 

@@ -1,4 +1,4 @@
-"""Turning texts into vectors, with a local ONNX model or through a server. No text is ever truncated."""
+"""Turning texts into vectors, with a local ONNX model or through a server. A text is split, never truncated."""
 
 import contextlib
 import json
@@ -216,7 +216,7 @@ class _Served(Embedder):
         server, body = self._server, {"model": self._model.name, "input": texts}
         for tries in range(1, TRIES + 1):
             try:
-                # Left to itself, Ollama drops the end of a long input without a word. OpenAI's API never does.
+                # Left to itself, Ollama drops the end of a long input without a word. OpenAI's API has no such switch.
                 return (
                     server.post("/api/embed", body | {"truncate": False})
                     if server.is_ollama

@@ -15,24 +15,25 @@ TRIES = 3
 _FIRST_WAIT_SECONDS = 1.0
 _LONGEST_WAIT_SECONDS = 300.0
 _OLLAMA_PORT = 11434
+_BUSY = (408, 429, 502, 503, 504)
 _TOO_LONG = re.compile(
-    r"(?i)^413|too (long|large|many tokens)|context (length|size|window)|exceed"
-    r"|max\w*[ _].*(tokens|length)|less than \d+ tokens"
+    r"(?i)too (long|large|many tokens)|context (length|size|window)|max\w*[ _].*(tokens|length)|less than \d+ tokens"
+    r"|exceed.*(token|length|context|batch)|(token|length|context|batch).*exceed"
 )
 
 
 class RequestError(Exception):
-    @property
-    def is_about_length(self) -> bool:
-        """Servers have no status for this, and each has its own words."""
-        return _TOO_LONG.search(str(self)) is not None and not str(self).startswith("429")
+    def __init__(self, cause: str, status: int = 0) -> None:
+        super().__init__(f"{status} {cause}" if status else cause)
+        #: Servers have no one status for this, and each has its own words.
+        self.is_about_length = status == 413 or (status not in _BUSY and _TOO_LONG.search(cause) is not None)
 
 
 class PassingError(RequestError):
     """A failure that another try may not meet. `wait` is how long the server asked to be left alone."""
 
-    def __init__(self, cause: str, wait: float = 0.0, *, is_unreachable: bool = False) -> None:
-        super().__init__(cause)
+    def __init__(self, cause: str, status: int = 0, wait: float = 0.0, *, is_unreachable: bool = False) -> None:
+        super().__init__(cause, status)
         self.wait = wait
         self.is_unreachable = is_unreachable
 
@@ -69,6 +70,7 @@ class Server:
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
         is_local = parts.hostname in ("localhost", "127.0.0.1", "::1")
         self._client = self._httpx.Client(headers=headers, timeout=timeout, trust_env=not is_local)
+        self._has_answered = False
 
     def close(self) -> None:
         self._client.close()
@@ -86,13 +88,18 @@ class Server:
         reply = None
         with contextlib.suppress(ValueError, RecursionError):
             reply = response.json()
-        if response.is_success:
+        # A router that has begun its reply can only report a failure in the body.
+        if response.is_success and not _cause(reply):
+            self._has_answered = True
             return reply
         status, cause = response.status_code, self.redacted(_cause(reply) or response.text)[:300].strip()
-        if status in (408, 409, 429) or status >= 500:
-            raise PassingError(f"{status} {cause}", _seconds(response.headers.get("Retry-After", "")))
-        if status in (400, 413, 422):
-            raise RefusedError(f"{status} {cause}")
+        if response.is_success:
+            raise PassingError(cause)
+        if status in (409, *_BUSY) or status >= 500:
+            raise PassingError(cause, status, _seconds(response.headers.get("Retry-After", "")))
+        # With a key that has worked, 403 is a moderation filter's verdict on this one input.
+        if status in (400, 413, 422) or (status == 403 and self._has_answered):
+            raise RefusedError(cause, status)
         hints = {
             401: "set the key in ATOMC_API_KEY",
             404: f"try `ollama pull {body['model']}`" if self.is_ollama else None,
@@ -113,12 +120,16 @@ class Server:
 
 
 def _ollama_url() -> str:
-    """`OLLAMA_HOST` may leave out the scheme, the host or the port."""
-    host = os.environ.get("OLLAMA_HOST", "").strip().rstrip("/") or "127.0.0.1"
-    if "://" in host:
-        return host
-    host = f"127.0.0.1{host}" if host.startswith(":") else host
-    return f"http://{host}" if re.search(r":\d+(/|$)", host) else f"http://{host}:{_OLLAMA_PORT}"
+    """`OLLAMA_HOST` may leave out the scheme, the host or the port. It is also the address that Ollama listens on."""
+    given = os.environ.get("OLLAMA_HOST", "").strip().strip("\"'").strip()
+    scheme, _, rest = given.rpartition("://")
+    address, slash, path = rest.partition("/")
+    if address.count(":") > 1 and "[" not in address:
+        address = f"[{address}]"
+    found = re.fullmatch(r"(.*?)(:\d+)?", address, re.DOTALL)
+    assert found
+    host = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "[::]": "[::1]"}.get(found[1], found[1])
+    return f"{scheme or 'http'}://{host}{found[2] or ('' if scheme else f':{_OLLAMA_PORT}')}{slash}{path}"
 
 
 def _cause(reply: Any) -> str:

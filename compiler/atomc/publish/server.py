@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import quote
 
 from mcp.server import MCPServer
-from mcp.server.mcpserver.exceptions import ResourceError, ToolError
+from mcp.server.mcpserver.exceptions import ResourceError, ResourceNotFoundError, ToolError
 from mcp.types import Resource, ToolAnnotations
 
 from atomc.diagnostics import AtomcError
@@ -67,6 +67,7 @@ def _told_as(kind: type[Exception]) -> Iterator[None]:
         yield
     except AtomcError as error:
         first = error.diagnostics[0]
+        kind = ResourceNotFoundError if kind is ResourceError and first.code == "unknown-id" else kind
         raise kind(first.message + (f"; {first.hint}" if first.hint else "")) from None
     except ValueError as error:
         raise kind(str(error)) from None

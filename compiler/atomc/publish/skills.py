@@ -16,10 +16,12 @@ _LISTING = 8000
 _DESCRIPTION = (120, 1024)
 #: In tokens: a body should stay under 5,000, and this leaves room for what is not the list.
 _LIST = 4200
+#: Claude refuses a skill whose name holds one of these.
+_RESERVED = re.compile("(?i)claude|anthropic")
 
 
 def export(shelf: Shelf, top: Path) -> Export:
-    names = file_names({domain: domain for domain in shelf.domains})
+    names = file_names({domain: _RESERVED.sub("ai", domain) for domain in shelf.domains})
     room = max(_DESCRIPTION[0], min(_DESCRIPTION[1], (_LISTING - sum(map(len, names.values()))) // max(1, len(names))))
     texts: dict[str, str] = {}
     for domain, cards in shelf.domains.items():

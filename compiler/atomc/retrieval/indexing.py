@@ -185,8 +185,8 @@ class Indexer:
 
     def _is_another(self, number: int, entry: Entry) -> bool:
         """Whether a document with the same id is not an earlier state of this one: messages may share an id."""
-        query = f"SELECT path != ?2 OR number IN met FROM documents_{self._target.n} WHERE number = ?1"
-        return bool(self._store.one(query, number, entry.path))
+        query = f"SELECT path != ? OR number IN met FROM documents_{self._target.n} WHERE number = ?"
+        return bool(self._store.one(query, entry.path, number))
 
     def _unmet(self, generation: Generation, columns: str) -> Iterator[tuple[Any, ...]]:
         """Each document's number, path and `columns`, a page at a time. Of the target, those that were not met."""

@@ -6,6 +6,7 @@ under way beside it, and takes its place in one transaction.
 
 import contextlib
 import json
+import re
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
@@ -67,7 +68,7 @@ class Store:
 
     def _prepare(self, create: bool) -> None:
         def is_blank() -> bool:
-            return create and not self.one("SELECT count(*) FROM sqlite_schema")
+            return create and not self.one("SELECT count(*) FROM sqlite_master")
 
         if is_blank():
             # With a write-ahead log, searches go on while a run writes.
@@ -135,7 +136,8 @@ def _connect(path: Path | None) -> sqlite3.Connection:
     def connect(name: str) -> sqlite3.Connection:
         return sqlite3.connect(name, _PATIENCE_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
 
-    address = path.absolute().as_uri() if path else "file::memory:"
+    # SQLite takes no host in an address, so that of a Windows share moves into the path.
+    address = re.sub("^file://(?!/)", "file:////", path.absolute().as_uri()) if path else "file::memory:"
     connection = connect(address)
     try:
         connection.execute("PRAGMA schema_version")
