@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from atomc import formats
 from atomc.codes import FATAL, SEVERITIES
-from atomc.diagnostics import NOWHERE, ConfigError, Diagnostic, Place, diagnose
+from atomc.diagnostics import NOWHERE, ConfigError, Place, diagnose
+from atomc.disk import shown
 from atomc.spelling import did_you_mean, nearest
 
 FILE_NAME = "atomc.toml"
-FORMAT = 1
 DEFAULT_TOKENIZER = "o200k_base"
 CLEANING_STEPS = ("line-ends", "base64", "quotes", "signatures", "html", "tracking", "ligatures", "whitespace")
 
@@ -157,25 +158,6 @@ def _attribute(key: str) -> str:
     return key.replace(".", "_").replace("-", "_")
 
 
-def shown(path: Path) -> str:
-    """A path as messages show it: relative to the working folder where that is short."""
-    try:
-        relative = os.path.relpath(path)
-    except ValueError:  # It is on another Windows drive.
-        return path.as_posix()
-    far = path.is_absolute() and relative.startswith(os.pardir)
-    return path.as_posix() if far else relative.replace(os.sep, "/")
-
-
-def cache_folder() -> Path:
-    """Where atomc keeps what it can make again."""
-    if chosen := os.environ.get("ATOMC_CACHE_DIR"):
-        return Path(chosen)
-    import platformdirs
-
-    return Path(platformdirs.user_cache_dir("atomc", appauthor=False))
-
-
 def load(folder: str | os.PathLike[str] | None = None, **arguments: Any) -> Config:
     """The settings for work in `folder`. An argument that is None is not given."""
     start = Path(folder or ".").absolute()
@@ -241,8 +223,8 @@ def _from_file(path: Path) -> dict[str, Any]:
             values |= {f"{key}.{inner}": setting for inner, setting in value.items()}
         else:
             values[key] = value
-    if type(values.get("format")) is int and values["format"] > FORMAT:
-        raise ConfigError(newer_format(values["format"], file.place("format")))
+    if type(values.get("format")) is int:
+        formats.refuse_newer(values["format"], formats.SETTINGS, file.place("format"))
     problems = [
         diagnose("config", complaint[0], file.place(key), hint=complaint[1])
         for key, value in values.items()
@@ -251,11 +233,6 @@ def _from_file(path: Path) -> dict[str, Any]:
     if problems:
         raise ConfigError(*problems)
     return values
-
-
-def newer_format(found: object, place: Place) -> Diagnostic:
-    message = f"this file has format {found}, but this release of atomc reads format {FORMAT}"
-    return diagnose("config", message, place, hint="upgrade atomc")
 
 
 def _complaint(key: str, value: Any, *, any_code: bool) -> tuple[str, str | None] | None:

@@ -11,8 +11,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from atomc.config import shown
-from atomc.diagnostics import AtomcError, diagnose
+from atomc.disk import shown, unwritable
 
 
 @contextlib.contextmanager
@@ -48,10 +47,6 @@ def file_locked(path: Path) -> Iterator[None]:
         finally:
             with contextlib.suppress(OSError):
                 folder.rmdir()
-
-
-def unwritable(path: str | Path, error: OSError) -> AtomcError:
-    return AtomcError(diagnose("unwritable", f"cannot write {shown(Path(path))}: {error.strerror or error}"))
 
 
 def _make(folder: Path) -> list[Path]:

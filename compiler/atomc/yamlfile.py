@@ -1,11 +1,12 @@
 """Reading a hand-written YAML file as text with positions, so that `no` stays a word and errors have a place."""
 
+import re
 from collections.abc import Collection
 from pathlib import Path
 
 import yaml
 
-from atomc.config import FORMAT, newer_format
+from atomc import formats
 from atomc.diagnostics import ConfigError, Diagnostic, ParseError, Place, diagnose, quoted
 from atomc.encoding import read_source
 from atomc.spelling import did_you_mean, nearest
@@ -49,14 +50,13 @@ class YamlFile:
         hint = did_you_mean(nearest(node.value, choices)) or f"choose from {', '.join(choices)}"
         return self.error(node, f"unknown {what} {quoted(node.value)}", hint)
 
-    def check_format(self) -> None:
+    def check_format(self, known: int) -> None:
         """This comes first, since a newer format may have keys that are unknown here."""
         pairs = self.root.value if isinstance(self.root, yaml.MappingNode) else []
         for node in (value for name, value in pairs if name.value == "format"):
-            if (found := self.text(node, "format")).isdecimal() and len(found) < 9 and int(found) > FORMAT:
-                raise ConfigError(newer_format(found, self.place(node)))
-            if found != str(FORMAT):
-                raise self.error(node, f"`format` must be {FORMAT}")
+            if not re.fullmatch("[1-9][0-9]{0,8}", found := self.text(node, "format")):
+                raise self.error(node, f"`format` must be {known}")
+            formats.refuse_newer(int(found), known, self.place(node))
 
     def choice(self, node: yaml.Node, what: str, choices: Collection[str]) -> str:
         if not isinstance(node, yaml.ScalarNode):

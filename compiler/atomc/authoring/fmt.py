@@ -7,8 +7,8 @@ from typing import Any
 from atomc import atomic
 from atomc.atom import atoms_of
 from atomc.diagnostics import AtomcError, ParseError, Place, diagnose
+from atomc.disk import unwritable
 from atomc.encoding import as_source, decode
-from atomc.lock import unwritable
 from atomc.model import Document, List, Scalar, Value
 from atomc.syntax.formatter import format_document, indents
 from atomc.syntax.parser import parse

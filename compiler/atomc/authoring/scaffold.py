@@ -11,10 +11,10 @@ from atomc.authoring.fmt import formatted
 from atomc.build import paths
 from atomc.build.sources import SUFFIX, declared_ids, scan
 from atomc.checks.identity import folded, id_fault
-from atomc.config import Config, shown
+from atomc.config import Config
 from atomc.diagnostics import AtomcError, ConfigError, Place, diagnose
+from atomc.disk import shown, unwritable
 from atomc.kinds.kind import Kind
-from atomc.lock import unwritable
 from atomc.rendering import render
 from atomc.syntax.literals import spell, spell_key
 from atomc.text.prose import slug

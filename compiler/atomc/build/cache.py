@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 from atomc.build.report import Tokens
 from atomc.build.unit import Unit, diagnostic_from_json, digest, unit_from_json
-from atomc.config import cache_folder
 from atomc.diagnostics import Diagnostic
+from atomc.disk import cache_folder
 from atomc.stamps import UNKNOWN
 
 _FORMAT = b"atomc-cache-1"

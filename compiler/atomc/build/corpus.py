@@ -12,8 +12,9 @@ from atomc.build.tasks import Compiled, Job, Request
 from atomc.build.unit import Files, Unit
 from atomc.checks.identity import check_distinct
 from atomc.checks.references import check_cycles, check_references
-from atomc.config import DEFAULT_TOKENIZER, Config, shown
+from atomc.config import DEFAULT_TOKENIZER, Config
 from atomc.diagnostics import Diagnostic, Silence, diagnose
+from atomc.disk import shown
 from atomc.entry import Entry
 from atomc.graph import Graph
 from atomc.kinds import builtin

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from atomc.build.plan import Plan
-from atomc.config import shown
 from atomc.diagnostics import Diagnostic, Place, diagnose
+from atomc.disk import shown
 from atomc.emit import survey
 from atomc.emit.layout import FILES, INDEX
 

@@ -4,8 +4,9 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from atomc.config import Config, load, shown
+from atomc.config import Config, load
 from atomc.diagnostics import ConfigError, diagnose
+from atomc.disk import shown
 
 StrPath = str | os.PathLike[str]
 _USUAL_SOURCES = ("atoms", "primes/sources")

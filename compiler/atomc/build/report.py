@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from atomc.config import Config, shown
+from atomc.config import Config
 from atomc.diagnostics import Diagnostic, Place, Related, in_order
+from atomc.disk import shown
 from atomc.entry import LEVELS, Entry
 
 

@@ -14,6 +14,7 @@ from atomc.cli import options
 from atomc.cli.messages import counted, show, tally
 from atomc.cli.progress import progress_bar
 from atomc.diagnostics import AtomcError
+from atomc.disk import shown
 
 
 @click.command("compile")
@@ -51,9 +52,9 @@ def _verify(settings: config.Config, src: Path, out: Path) -> bool:
         report = build(settings, src, out, progress, write=False)
     show(report.diagnostics)
     if report.ok:
-        click.echo(f"{config.shown(out)} is up to date: {counted(report.atoms, 'atom')}.")
+        click.echo(f"{shown(out)} is up to date: {counted(report.atoms, 'atom')}.")
     elif stale := sum(found.code == "stale-output" for found in report.diagnostics):
-        click.echo(f"{config.shown(out)} is out of date in {counted(stale, 'file')}; run `atomc compile`.", err=True)
+        click.echo(f"{shown(out)} is out of date in {counted(stale, 'file')}; run `atomc compile`.", err=True)
     else:
         found = tally(report.diagnostics)
         click.echo(f"{found}; the sources do not compile." if "error" in found else f"{found} (strict).", err=True)
@@ -87,7 +88,7 @@ def _watch(locate: Callable[[], tuple[config.Config, Path, Path]]) -> None:
                 _build(*locate())
             except AtomcError as error:
                 show(error.diagnostics)
-            click.echo(f"Watching {config.shown(latest[1])}; Ctrl-C stops.", err=True)
+            click.echo(f"Watching {shown(latest[1])}; Ctrl-C stops.", err=True)
 
 
 def _print(report: Report, settings: config.Config, out: Path) -> None:
@@ -95,11 +96,11 @@ def _print(report: Report, settings: config.Config, out: Path) -> None:
     found = tally(report.diagnostics)
     if not report.ok:
         because = "" if "error" in found else " (strict)"
-        click.echo(f"{found}{because}; {config.shown(out)} was not changed.", err=True)
+        click.echo(f"{found}{because}; {shown(out)} was not changed.", err=True)
         return
     changes = f"{report.written:,} written, {report.atoms - report.written:,} unchanged"
     changes += f", {report.removed:,} removed" if report.removed else ""
-    click.echo(f"Compiled {counted(report.atoms, 'atom')} into {config.shown(out)}: {changes}{found and '; ' + found}.")
+    click.echo(f"Compiled {counted(report.atoms, 'atom')} into {shown(out)}: {changes}{found and '; ' + found}.")
     click.echo(f"{'tokens':<9}{'total':>11}{'median':>8}{'largest':>9}{'aim':>6}{'ceiling':>9}")
     for level, (total, median, largest) in report.tokens.items():
         aim, ceiling = settings.aims[level], settings.ceilings.get(level, "-")

@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from atomc import config
 from atomc.cli import options
 from atomc.cli.messages import counted, show
+from atomc.disk import shown
 
 #: The name of each target's file, or None if it is a folder of files.
 _TARGETS = {"skills": None, "agents-md": "AGENTS.md", "cursor": None, "llms-txt": "llms.txt"}
@@ -27,13 +27,13 @@ def command(target: str, out: Path, check: bool, folder: Path | None, **flags: A
     """Write the atoms as files that agents load by themselves."""
     from atomc.publish import agents_md, cursor, llms_txt, skills
     from atomc.publish.shelf import Shelf
-    from atomc.retrieval.search import labels
+    from atomc.retrieval.filters import labels
 
     own = {name: flags.pop(name) for name in _ONLY_FOR}
     for name in (name for name, value in own.items() if value and _ONLY_FOR[name] != target):
         raise click.UsageError(f"--{name.replace('_', '-')} is only for {_ONLY_FOR[name]}.")
     if out.is_file() and not _TARGETS[target]:
-        raise click.UsageError(f"{config.shown(out)} is a file, but {target} are written into a folder.")
+        raise click.UsageError(f"{shown(out)} is a file, but {target} are written into a folder.")
     out = out / (_TARGETS[target] or "") if out.is_dir() else out
     with options.open_catalogue(folder) as catalogue:
         shelf = Shelf(catalogue, labels(**flags))
@@ -48,12 +48,10 @@ def command(target: str, out: Path, check: bool, folder: Path | None, **flags: A
     if not check:
         written, removed = export.write(out), f", {len(export.stale):,} removed" if export.stale else ""
         changes = f"{counted(written, 'file')} written, {len(export.files) - written:,} unchanged{removed}"
-        click.echo(f"Exported {counted(len(shelf.cards), 'atom')} to {config.shown(out)}: {changes}.")
+        click.echo(f"Exported {counted(len(shelf.cards), 'atom')} to {shown(out)}: {changes}.")
     elif differences := export.differences():
         show(differences)
-        click.echo(
-            f"{config.shown(out)} is out of date in {counted(len(differences), 'file')}; export again.", err=True
-        )
+        click.echo(f"{shown(out)} is out of date in {counted(len(differences), 'file')}; export again.", err=True)
         raise SystemExit(1)
     else:
-        click.echo(f"{config.shown(out)} is up to date: {counted(len(shelf.cards), 'atom')}.")
+        click.echo(f"{shown(out)} is up to date: {counted(len(shelf.cards), 'atom')}.")

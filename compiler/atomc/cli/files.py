@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from atomc.config import shown
+from atomc.disk import shown
 from atomc.encoding import MAX_FILE_BYTES, check_size, read_bytes
 
 STDIN = "<stdin>"

@@ -9,6 +9,7 @@ import click
 from atomc import config
 from atomc.cli.messages import counted, show
 from atomc.diagnostics import AtomcError, Diagnostic
+from atomc.disk import shown
 
 
 @click.command("fmt")
@@ -56,7 +57,7 @@ def _files(named: tuple[Path, ...], problems: list[Diagnostic]) -> Iterator[Path
     for path in named or [paths.source_folder(config.load(), None)]:
         if path.is_dir():
             sources = scan(path)
-            problems += located(sources.problems, config.shown(path))
+            problems += located(sources.problems, shown(path))
             yield from (path / name for name in sources.stamps)
         else:
             yield path

@@ -10,9 +10,10 @@ from atomc import config
 from atomc.cli import options
 from atomc.cli.messages import counted, show
 from atomc.cli.progress import progress_bar
+from atomc.disk import shown
 
 if TYPE_CHECKING:
-    from atomc.retrieval.entries import Settings
+    from atomc.retrieval.settings import Settings
 
 _EMBEDDING = ("embed", "no_embed", "embed_tokenizer", "embed_window", "query_prefix", "passage_prefix")
 #: With less than this to read, the work is done before workers would have started.
@@ -68,7 +69,7 @@ def command(paths: tuple[Path, ...], path: Path, base_url: str | None, batch_siz
     counts, tally = indexer.counts, Tally()
     names = ("added", "changed", "unchanged", "removed", "failed")
     changes = ", ".join(f"{counts[name]:,} {name}" for name in names if counts[name] or name == "added")
-    click.echo(f"{config.shown(path)} has {counted(total, 'document')}: {changes}.")
+    click.echo(f"{shown(path)} has {counted(total, 'document')}: {changes}.")
     tally.truncated, tally.removed, tally.passed_over = counts["truncated"], indexer.removed, indexer.passed_over
     click.echo("".join(f"{line}\n" for line in tally.remarks()), err=True, nl=False)
     if counts["failed"]:
@@ -78,24 +79,14 @@ def command(paths: tuple[Path, ...], path: Path, base_url: str | None, batch_siz
 def _settings(project: config.Config, path: Path, base_url: str | None, flags: dict[str, Any]) -> "Settings":
     from atomc.documents.chunking import Chunking
     from atomc.models.embedding import resolve
-    from atomc.retrieval.entries import Settings
+    from atomc.retrieval.settings import Settings, completed
     from atomc.retrieval.store import stored_settings
 
     name, is_dropped, own_tokenizer, window, *prefixes = map(flags.pop, _EMBEDDING)
     if (name and is_dropped) or (not name and (own_tokenizer or window or any(prefixes))):
         raise click.UsageError("--no-embed cannot go with --embed, and the model's options cannot go without it.")
     stored, tokenizer = stored_settings(path), flags.pop("tokenizer")
-    model = (
-        resolve(name, base_url, own_tokenizer, window, prefixes)
-        if name
-        else None
-        if is_dropped
-        else stored and stored.model
-    )
-    chunking = Chunking.of(project, **flags)
-    if stored:
-        chunking = chunking.or_else(stored.chunking)
-        tokenizer = tokenizer or (stored.chunking.tokenizer if model == stored.model else None)
-    chunking = chunking._replace(tokenizer=tokenizer or (model.tokenizer if model else project.tokenizer))
-    chunking.count("")
-    return Settings(chunking, model)
+    model = stored.model if stored and not is_dropped else None
+    if name:
+        model = resolve(name, base_url, own_tokenizer, window, prefixes)
+    return completed(Settings(Chunking.of(project, **flags), model), tokenizer, stored)

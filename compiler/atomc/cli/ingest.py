@@ -10,6 +10,7 @@ from atomc import config
 from atomc.cli import options
 from atomc.cli.messages import counted, show
 from atomc.cli.progress import progress_bar
+from atomc.disk import shown
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _SETTINGS = ("model", "vision_model", "dpi", "timeout")
@@ -52,7 +53,7 @@ def command(paths: tuple[Path, ...], scope: str, out: Path | None, tree: Path | 
     with progress_bar() as progress:
         run.run(progress)
     tally = Tally()
-    tally.removed, tally.passed_over = run.removed, run.passed_over
+    tally.removed, tally.passed_over = run.reader.removed, run.reader.passed_over
     _print(run.counts, out / request.scope)
     click.echo("".join(f"{line}\n" for line in tally.remarks()), err=True, nl=False)
     if run.counts["failed"] or not (run.counts["documents"] or run.counts["removed"]):
@@ -65,7 +66,7 @@ def _print(counts: Counter[str], folder: Path) -> None:
     files = ", ".join(f"{counts[key]:,} {text}" for key, text in words.items() if counts[key] or key == "written")
     failed = f"; {counted(counts['failed'], 'document')} failed" if counts["failed"] else ""
     documents = counted(counts["documents"], "document")
-    click.echo(f"Ingested {documents} into {config.shown(folder)} as {made}: {files}{failed}.")
+    click.echo(f"Ingested {documents} into {shown(folder)} as {made}: {files}{failed}.")
     if counts["calls"] or counts["remembered"]:
         click.echo(
             f"The model was called {counted(counts['calls'], 'time')}; {counts['remembered']:,} answers were"

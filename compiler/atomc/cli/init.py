@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from atomc import config
+from atomc.disk import shown
 
 
 @click.command("init")
@@ -22,11 +23,11 @@ def command(folder: Path, scope: str | None, package: str | None) -> None:
 
     files = dict(start_repository(folder, scope, package))
     for path, is_new in files.items():
-        click.echo(f"{'Created' if is_new else 'Kept   '} {config.shown(path)}")
+        click.echo(f"{'Created' if is_new else 'Kept   '} {shown(path)}")
     settings = config.load(folder)
     out = paths.default_output(settings)
     if not out.exists() and build(settings, paths.default_source(settings), out).ok:
-        click.echo(f"Created {config.shown(out)}")
+        click.echo(f"Created {shown(out)}")
     if not package and any(is_new and path.suffix == ".yml" for path, is_new in files.items()):
         click.echo("For CI, set the repository variable ATOMC_PACKAGE to atomc's git URL or wheel.", err=True)
     if not files[folder / ".gitattributes"]:

@@ -4,6 +4,7 @@ import click
 
 from atomc import config
 from atomc.cli.kinds import complete_kind
+from atomc.disk import shown
 
 
 @click.command("new")
@@ -19,4 +20,4 @@ def command(kind: str, name: str, scope: str | None) -> None:
     from atomc.kinds.registry import Registry
 
     settings = config.load()
-    click.echo(config.shown(start_atom(settings, Registry(settings).named(kind).kind, name, scope)))
+    click.echo(shown(start_atom(settings, Registry(settings).named(kind).kind, name, scope)))

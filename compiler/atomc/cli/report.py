@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from atomc import config
 from atomc.cli import options
 from atomc.cli.messages import counted
+from atomc.disk import shown
 
 
 @click.command("report")
@@ -20,4 +20,4 @@ def command(out: Path, folder: Path | None) -> None:
 
     with options.open_catalogue(folder) as catalogue:
         report.export(catalogue, out).write(out.parent)
-        click.echo(f"Wrote a report of {counted(len(catalogue.listing.claims), 'atom')} to {config.shown(out)}.")
+        click.echo(f"Wrote a report of {counted(len(catalogue.listing.claims), 'atom')} to {shown(out)}.")

@@ -38,7 +38,8 @@ def command(
 
     QUERY is any text, or - to read one query a line from standard input.
     """
-    from atomc.retrieval.search import Searcher, Wanted, labels
+    from atomc.retrieval.filters import labels
+    from atomc.retrieval.search import Searcher, Wanted
     from atomc.retrieval.store import Store
 
     if (query is None) == (similar is None):

@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 from atomc.cli.messages import counted, safe
-from atomc.config import CLEANING_STEPS, shown
+from atomc.config import CLEANING_STEPS
+from atomc.disk import shown
 from atomc.documents.chunking import Outcome
 
 _MOST_NAMED = 5

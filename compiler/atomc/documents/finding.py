@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from atomc.config import shown
 from atomc.diagnostics import Diagnostic, Place, diagnose
+from atomc.disk import shown
 from atomc.documents.document import Format, Raw
 
 STDIN = "<stdin>"

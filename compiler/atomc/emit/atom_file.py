@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from atomc import links
+from atomc import formats, links
 from atomc.atom import Atom, plain
 from atomc.emit.graph_file import edge_list
-from atomc.emit.layout import CHUNKS, FORMAT, MARK
+from atomc.emit.layout import CHUNKS, MARK
 from atomc.emit.yaml_text import block, flow, quote
 from atomc.entry import LEVELS
 from atomc.kinds.kind import Projections
@@ -40,7 +40,7 @@ def atom_yaml(atom: Atom, projections: Projections, tokens: Mapping[str, int]) -
     if edges:
         lines.append(edge_list("relations", "target", edges))
     lines += [block(key, value) for key, value in _optional(atom, edges) if value]
-    lines.append(f"file: {quote(atom.source.name)}\n{MARK} {FORMAT}\n")
+    lines.append(f"file: {quote(atom.source.name)}\n{MARK} {formats.COMPILED_FOLDER}\n")
     return "".join(lines)
 
 

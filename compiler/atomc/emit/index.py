@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from atomc.emit.layout import FORMAT
+from atomc import formats
 from atomc.entry import Entry
 from atomc.graph import Graph
 
@@ -36,7 +36,7 @@ def index_xml(graph: Graph, tokenizer: str, aims: Mapping[str, int], ceilings: M
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
         f'<prime_index version="1.0" total="{len(active)}" total_tokens="{sum(entry.tokens[2] for entry in active)}"'
-        f' atomc_format="{FORMAT}" tokenizer="{_attribute(tokenizer)}"{limits}>',
+        f' atomc_format="{formats.COMPILED_FOLDER}" tokenizer="{_attribute(tokenizer)}"{limits}>',
     ]
     for name in sorted(clusters):
         lines += _cluster(name, clusters[name], graph)

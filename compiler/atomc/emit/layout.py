@@ -1,6 +1,5 @@
 """The names in a compiled folder."""
 
-FORMAT = 1
 INDEX = "_index.xml"
 ATOM = "atom.yaml"
 GRAPH = "graph.yaml"

@@ -13,11 +13,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from atomc import atomic
-from atomc.config import shown
 from atomc.diagnostics import AtomcError, diagnose
+from atomc.disk import shown, unwritable
 from atomc.emit import survey
 from atomc.emit.layout import CHUNKS, FILES, INDEX, JOURNAL, STAGING
-from atomc.lock import unwritable
 
 
 class Change(NamedTuple):

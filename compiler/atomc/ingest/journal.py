@@ -6,11 +6,9 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from atomc.config import newer_format, shown
-from atomc.diagnostics import ConfigError, Place
-from atomc.lock import unwritable
-
-FORMAT = 1
+from atomc import formats
+from atomc.diagnostics import Place
+from atomc.disk import shown, unwritable
 
 
 class Journal:
@@ -27,13 +25,15 @@ class Journal:
             for number, line in enumerate(file, 1):
                 with contextlib.suppress(ValueError, TypeError, KeyError):
                     record = json.loads(line)
-                    if record["format"] > FORMAT:
-                        raise ConfigError(newer_format(record["format"], Place(shown(self._path), number)))
+                    formats.refuse_newer(record["format"], formats.INGEST_JOURNAL, Place(shown(self._path), number))
                     records.append(record)
         return records
 
     def append(self, record: dict[str, Any]) -> None:
-        line = json.dumps({"format": FORMAT, **record}, ensure_ascii=False).encode(errors="replace") + b"\n"
+        line = (
+            json.dumps({"format": formats.INGEST_JOURNAL, **record}, ensure_ascii=False).encode(errors="replace")
+            + b"\n"
+        )
         try:
             with self._lock:
                 self._path.parent.mkdir(parents=True, exist_ok=True)

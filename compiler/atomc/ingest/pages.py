@@ -7,16 +7,14 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from atomc import atomic
-from atomc.config import newer_format, shown
+from atomc import atomic, formats
 from atomc.diagnostics import ConfigError, Place, diagnose
+from atomc.disk import shown, unwritable
 from atomc.ingest.node import Node
 from atomc.ingest.normal import printable
-from atomc.lock import unwritable
 from atomc.rendering import render
 from atomc.text.markdown import as_label, closed
 
-FORMAT = 1
 HIERARCHY = "hierarchy.json"
 
 
@@ -27,8 +25,7 @@ def earlier_pages(folder: Path) -> set[str]:
         return set()
     try:
         stored = json.loads(path.read_bytes())
-        if stored["format"] > FORMAT:
-            raise ConfigError(newer_format(stored["format"], Place(shown(path))))
+        formats.refuse_newer(stored["format"], formats.TREE, Place(shown(path)))
         pages = {f"content/L{node['level']}/{name.partition('/')[2]}.md" for name, node in stored["nodes"].items()}
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         message = f"{shown(folder)} has an index.md or a {HIERARCHY} that is not a tree of atomc's"
@@ -39,7 +36,11 @@ def earlier_pages(folder: Path) -> set[str]:
 def write_tree(folder: Path, root: Node) -> None:
     nodes = list(root.walk())
     parents = {child.id: node for node in nodes for child in node.children}
-    hierarchy = {"format": FORMAT, "root": root.id, "nodes": {it.id: _entry(it, parents.get(it.id)) for it in nodes}}
+    hierarchy = {
+        "format": formats.TREE,
+        "root": root.id,
+        "nodes": {it.id: _entry(it, parents.get(it.id)) for it in nodes},
+    }
     try:
         # In this order, the hierarchy on disk names every page there is, wherever a kill comes.
         for page in earlier_pages(folder) - {*map(_page, nodes)}:

@@ -5,18 +5,16 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from atomc import atomic
+from atomc import atomic, formats
 from atomc.atom import atoms_of
 from atomc.build.sources import SUFFIX
-from atomc.config import newer_format, shown
 from atomc.diagnostics import ConfigError, ParseError, Place, diagnose
+from atomc.disk import shown, unwritable
 from atomc.encoding import read_source
 from atomc.ingest.node import Node
-from atomc.lock import unwritable
 from atomc.model import Scalar
 from atomc.syntax.parser import parse
 
-FORMAT = 1
 _KEPT = ("id", "name", "summary", "context", "level", "start", "end", "page", "written_by")
 
 
@@ -31,8 +29,7 @@ class Ingested(NamedTuple):
 def load(path: Path) -> list[Ingested]:
     try:
         stored = json.loads(path.read_bytes())
-        if stored["format"] > FORMAT:
-            raise ConfigError(newer_format(stored["format"], Place(shown(path))))
+        formats.refuse_newer(stored["format"], formats.INGEST_SIDECAR, Place(shown(path)))
         documents = [
             Ingested(it["source"], it["message_id"], it["folder"], _node(it["tree"], it["source"], it["message_id"]))
             for it in stored["documents"]
@@ -53,7 +50,7 @@ def save(path: Path, documents: list[Ingested]) -> None:
         {"source": it.source, "message_id": it.message_id, "folder": it.folder, "tree": _row(it.top)}
         for it in documents
     ]
-    text = json.dumps({"format": FORMAT, "documents": rows}, ensure_ascii=False, indent=1) + "\n"
+    text = json.dumps({"format": formats.INGEST_SIDECAR, "documents": rows}, ensure_ascii=False, indent=1) + "\n"
     try:
         atomic.update(path, text.encode(errors="backslashreplace"))
     except OSError as error:

@@ -8,12 +8,11 @@ from pathlib import Path
 
 from atomc import atomic
 from atomc.build.sources import SUFFIX
-from atomc.config import shown
 from atomc.diagnostics import Diagnostic, Place, diagnose
+from atomc.disk import shown, unwritable
 from atomc.emit.survey import read
 from atomc.ingest.node import Node, mark
 from atomc.ingest.normal import printable
-from atomc.lock import unwritable
 from atomc.syntax.formatter import WIDTH
 from atomc.syntax.literals import spell
 

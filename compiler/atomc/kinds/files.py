@@ -5,8 +5,9 @@ from typing import Any
 
 import yaml
 
-from atomc.config import shown
+from atomc import formats
 from atomc.diagnostics import ConfigError, diagnose
+from atomc.disk import shown
 from atomc.kinds.kind import KIND_NAME, LAYOUTS, TYPES, Kind
 from atomc.yamlfile import YamlFile
 
@@ -17,7 +18,7 @@ _KEYS = ("format", "name", "description", *_LISTS, "fields", "layout")
 def read_kind(path: Path) -> Kind:
     """Read a kind file, or raise `ConfigError` with its place."""
     file = YamlFile(path, shown(path))
-    file.check_format()
+    file.check_format(formats.KIND_FILE)
     nodes = file.mapping(file.root, "a kind file", _KEYS)
     name = file.text(nodes["name"], "name") if "name" in nodes else path.stem
     if not KIND_NAME.fullmatch(name):

@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from atomc.codes import SEVERITIES
-from atomc.config import Config, shown
+from atomc.config import Config
 from atomc.diagnostics import ConfigError, Diagnostic, Place, diagnose
+from atomc.disk import shown
 from atomc.kinds import builtin
 from atomc.kinds.kind import Check, Kind, Plugin
 from atomc.kinds.locations import TEMPLATES, kind_files

@@ -11,8 +11,8 @@ from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from atomc.atom import Atom
-from atomc.config import shown
 from atomc.diagnostics import AtomcError, ConfigError, Diagnostic, ParseError, Place, diagnose
+from atomc.disk import shown
 from atomc.encoding import read_source
 from atomc.entry import LEVELS
 from atomc.kinds.locations import template_files

@@ -5,8 +5,8 @@ from bisect import bisect_left
 from collections import Counter
 from pathlib import Path
 
-from atomc.config import shown
 from atomc.diagnostics import AtomcError, Place, diagnose
+from atomc.disk import shown
 from atomc.encoding import read_bytes, unicode_encoding
 from atomc.publish.files import Export
 from atomc.publish.shelf import Shelf, claim_of, topics

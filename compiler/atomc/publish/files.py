@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from atomc import atomic
-from atomc.config import shown
 from atomc.diagnostics import AtomcError, Diagnostic, Place, diagnose
+from atomc.disk import shown, unwritable
 from atomc.emit.survey import read
-from atomc.lock import unwritable
 
 
 def mark(command: str) -> str:

@@ -9,7 +9,8 @@ from atomc.entry import LEVELS
 from atomc.links import ROLES
 from atomc.retrieval.catalogue import Catalogue
 from atomc.retrieval.corpus import Corpus
-from atomc.retrieval.search import Wanted, labels
+from atomc.retrieval.filters import labels
+from atomc.retrieval.search import Wanted
 
 Level = Literal["summary", "core", "full"]
 _MOST = 100

@@ -1,7 +1,6 @@
 """A compiled folder with a search store of its own, which is kept in the cache and follows recompiles."""
 
 import contextlib
-import json
 import os
 import time
 from functools import cached_property
@@ -10,17 +9,19 @@ from pathlib import Path
 from atomc import executors, tokens
 from atomc.build.fingerprint import installation
 from atomc.build.unit import digest
-from atomc.config import DEFAULT_TOKENIZER, cache_folder
+from atomc.config import DEFAULT_TOKENIZER
 from atomc.diagnostics import AtomcError, Diagnostic, diagnose
+from atomc.disk import cache_folder
 from atomc.documents.budget import Sizes
 from atomc.documents.chunking import Chunking
 from atomc.emit.layout import INDEX
 from atomc.lock import locked
 from atomc.progress import unwatched
 from atomc.retrieval.compiled import Card, CompiledFolder, Listing
-from atomc.retrieval.entries import Preparing, Settings
+from atomc.retrieval.entries import Preparing
 from atomc.retrieval.indexing import Indexer, Workers
 from atomc.retrieval.search import Hit, Searcher, Wanted
+from atomc.retrieval.settings import Settings
 from atomc.retrieval.store import Store
 from atomc.spelling import IdSpeller, did_you_mean
 from atomc.stamps import UNKNOWN, joint_stamp
@@ -129,7 +130,7 @@ class Catalogue:
         found = (
             live and self._store.sql.execute(f"SELECT card FROM documents_{live.n} WHERE id = ?", (atom_id,)).fetchone()
         )
-        return Card(*json.loads(found[0])) if found else None
+        return Card.from_text(found[0]) if found else None
 
 
 def _clear(home: Path) -> None:

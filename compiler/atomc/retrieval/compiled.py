@@ -1,6 +1,7 @@
 """Reading a compiled folder. Nothing outside it is ever opened, whatever its files say or link to."""
 
 import contextlib
+import json
 import os
 import xml.etree.ElementTree as ElementTree
 from pathlib import Path
@@ -8,10 +9,11 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from atomc import formats
 from atomc.checks.identity import id_fault
-from atomc.config import newer_format, shown
 from atomc.diagnostics import AtomcError, ConfigError, Place, diagnose
-from atomc.emit.layout import ATOM, CHUNKS, FORMAT, GRAPH, INDEX
+from atomc.disk import shown
+from atomc.emit.layout import ATOM, CHUNKS, GRAPH, INDEX
 from atomc.entry import LEVELS
 from atomc.links import CONDITIONAL, MUST_AVOID, MUST_INCLUDE, SUPERSEDED_BY
 from atomc.stamps import joint_stamp
@@ -52,6 +54,14 @@ class Card(NamedTuple):
     successor: str
     attribution: str
 
+    def as_text(self) -> str:
+        """As a store keeps it: by name, so that a later release can add a field that has a default."""
+        return json.dumps(self._asdict())
+
+    @classmethod
+    def from_text(cls, text: str) -> "Card":
+        return cls(**json.loads(text))
+
     @property
     def cluster(self) -> str:
         return (self.domains or self.tags or ["general"])[0]
@@ -83,8 +93,8 @@ class CompiledFolder:
             root = ElementTree.fromstring(self._read(INDEX))
         except ElementTree.ParseError as error:
             raise self._damaged(INDEX, str(error), error.position[0]) from None
-        if (found := root.get("atomc_format", "1")).isdecimal() and int(found) > FORMAT:
-            raise ConfigError(newer_format(found, Place(shown(self.path / INDEX))))
+        if (found := root.get("atomc_format", "1")).isdecimal():
+            formats.refuse_newer(int(found[:9]), formats.COMPILED_FOLDER, Place(shown(self.path / INDEX)))
         claims = {atom.get("id", ""): " ".join((atom.text or "").split()) for atom in root.iter("atom")}
         if unsafe := next((f"the id `{atom_id}` {fault}" for atom_id in claims if (fault := id_fault(atom_id))), None):
             raise self._damaged(INDEX, unsafe)

@@ -10,7 +10,8 @@ from atomc.diagnostics import ConfigError, diagnose
 from atomc.entry import LEVELS
 from atomc.retrieval.catalogue import Catalogue
 from atomc.retrieval.context import Context, context
-from atomc.retrieval.search import Hit, Wanted, labels
+from atomc.retrieval.filters import labels
+from atomc.retrieval.search import Hit, Wanted
 
 Names = str | Iterable[str]
 

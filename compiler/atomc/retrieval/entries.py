@@ -4,51 +4,15 @@ import json
 import zlib
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from atomc import tokens
 from atomc.diagnostics import AtomcError, Diagnostic
-from atomc.documents.budget import Sizes
 from atomc.documents.chunking import Chunking
-from atomc.documents.document import Document, Raw
+from atomc.documents.document import Chunk, Document, Raw
 from atomc.documents.loading import Loader
 from atomc.models.embedding import EmbeddingModel, embedder
 from atomc.retrieval.compiled import Card
 from atomc.retrieval.terms import hidden_terms
-
-#: Room for the tokens that a model puts around every text, such as `[CLS]` and `[SEP]`.
-_SPECIAL_TOKENS = 2
-
-
-class Settings(NamedTuple):
-    """What one generation of a store was made with."""
-
-    chunking: Chunking
-    model: EmbeddingModel | None = None
-
-    def as_text(self) -> str:
-        return json.dumps([self.chunking._asdict(), self.model and self.model._asdict()])
-
-    @classmethod
-    def from_text(cls, text: str) -> "Settings":
-        chunking, model = json.loads(text)
-        chunking |= {"sizes": Sizes(*chunking["sizes"]), "skip": tuple(chunking["skip"])}
-        return cls(Chunking(**chunking), model and EmbeddingModel(**model))
-
-    def fitted(self) -> Chunking:
-        """The chunking, within the model's window."""
-        if not self.model:
-            return self.chunking
-        prefix = tokens.load(self.model.tokenizer).count(self.model.passage_prefix) if self.model.passage_prefix else 0
-        room, sizes = max(1, self.model.window - _SPECIAL_TOKENS - prefix), self.chunking.sizes
-        if not self.chunking.adaptive and sizes.budget().maximum <= room:
-            return self.chunking
-        sizes = (
-            sizes
-            if self.chunking.adaptive or sizes.target or sizes.max_tokens
-            else sizes._replace(target=room * 2 // 3)
-        )
-        return self.chunking._replace(sizes=sizes.within(room))
 
 
 class Item(NamedTuple):
@@ -96,9 +60,13 @@ class Entry(NamedTuple):
     is_truncated: bool = False
 
 
-def unpacked(packed: bytes) -> Document:
-    row: list[Any] = json.loads(zlib.decompress(packed))
-    return Document(*row[:-1])._replace(pages=tuple(row[-1]))
+def packed(document: Document) -> bytes:
+    return zlib.compress(json.dumps(document._asdict()).encode(), 1)
+
+
+def unpacked(data: bytes) -> Document:
+    stored = json.loads(zlib.decompress(data))
+    return Document(**stored | {"pages": tuple(stored["pages"])})
 
 
 class Preparing(NamedTuple):
@@ -126,27 +94,19 @@ class Preparing(NamedTuple):
             chunks = self.chunking.chunks(document)
         except AtomcError as error:
             return Entry(item.path, item.digest, diagnostics=error.diagnostics)
-        rows = []
-        for chunk in chunks:
-            title, lead = "", chunk.context.removeprefix("Subject: ")
-            if card:
-                title = " ".join([card.name, card.id.partition("/")[2].removeprefix(card.kind), *card.tags])
-                lead = card.claim
-            rows.append(
-                Row(
-                    chunk.start,
-                    chunk.end,
-                    chunk.page,
-                    title,
-                    lead,
-                    chunk.text,
-                    hidden_terms(title),
-                    hidden_terms(f"{lead} {chunk.text}"),
-                )
-            )
+        rows = [_row(chunk, card) for chunk in chunks]
         texts += [chunk.context + chunk.text for chunk in chunks]
         in_mailbox = isinstance(item.content, Raw) and item.content.line
         name = item.id or (f"{document.source}#{document.message_id}" if in_mailbox else document.source)
-        packed = zlib.compress(json.dumps(document).encode(), 1)
         is_truncated = any(chunk.truncated for chunk in chunks[:1])
-        return Entry(item.path, item.digest, name, card, packed, rows, (), loader.notes, loader.tally, is_truncated)
+        return Entry(
+            item.path, item.digest, name, card, packed(document), rows, (), loader.notes, loader.tally, is_truncated
+        )
+
+
+def _row(chunk: Chunk, card: Card | None) -> Row:
+    title, lead = "", chunk.context.removeprefix("Subject: ")
+    if card:
+        title, lead = " ".join([card.name, card.id.partition("/")[2].removeprefix(card.kind), *card.tags]), card.claim
+    hidden = hidden_terms(title), hidden_terms(f"{lead} {chunk.text}")
+    return Row(chunk.start, chunk.end, chunk.page, title, lead, chunk.text, *hidden)

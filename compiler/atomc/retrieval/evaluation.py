@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import yaml
 
-from atomc.config import shown
+from atomc import formats
 from atomc.diagnostics import AtomcError, Diagnostic, Place, diagnose, quoted
+from atomc.disk import shown
 from atomc.entry import LEVELS
 from atomc.retrieval.catalogue import Catalogue
 from atomc.retrieval.context import Context, context
@@ -40,7 +41,7 @@ class Result(NamedTuple):
 def read_cases(path: Path, catalogue: Catalogue) -> list[Case]:
     """Raises `ConfigError` at a mistake, such as an id that the corpus lacks: a `never` of that could not fail."""
     file = YamlFile(path, shown(path))
-    file.check_format()
+    file.check_format(formats.RETRIEVAL_TESTS)
     top = file.mapping(file.root, "a file of tests", ("format", "tests", *_SHARED))
     if "tests" not in top or not file.items(top["tests"]):
         raise file.error(top.get("tests", file.root), "there are no `tests`")

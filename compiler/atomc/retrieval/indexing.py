@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import json
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,14 +11,15 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from atomc import executors
-from atomc.config import shown
 from atomc.diagnostics import AtomcError, Diagnostic
+from atomc.disk import shown
 from atomc.documents import finding
 from atomc.documents.document import Document, Format
 from atomc.emit.layout import INDEX
 from atomc.progress import Progress
 from atomc.retrieval.compiled import Card, CompiledFolder
-from atomc.retrieval.entries import Entry, Item, Preparing, Settings, unpacked
+from atomc.retrieval.entries import Entry, Item, Preparing, unpacked
+from atomc.retrieval.settings import Settings
 from atomc.retrieval.store import Generation, Store
 from atomc.stamps import UNKNOWN, settle, stamp
 
@@ -134,7 +134,7 @@ class Indexer:
         found = self._sql.execute(
             f"SELECT card, packed FROM documents_{n} WHERE id = ? AND path = ?", (item.id, item.path)
         ).fetchone()
-        if not found or found[0] != json.dumps(item.card) or unpacked(found[1]) != item.content:
+        if not found or (found[0] and Card.from_text(found[0])) != item.card or unpacked(found[1]) != item.content:
             return False
         self._sql.execute(f"UPDATE documents_{n} SET digest = ? WHERE id = ?", (item.digest, item.id))
         return self._has(item.path, item.digest)
@@ -221,7 +221,7 @@ class Indexer:
                 ).fetchone()
                 is_read = self._store.one("SELECT stamp != 0 FROM visited WHERE path = ?", key)
                 yield from (
-                    () if is_read else [Item(key, digest, unpacked(packed), card and Card(*json.loads(card)), name)]
+                    () if is_read else [Item(key, digest, unpacked(packed), card and Card.from_text(card), name)]
                 )
 
     def _sweep(self, named: Sequence[str], *, is_new: bool) -> None:

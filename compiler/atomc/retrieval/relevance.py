@@ -3,7 +3,8 @@
 import math
 
 from atomc.retrieval import terms
-from atomc.retrieval.search import WEIGHTS, allowed_documents
+from atomc.retrieval.filters import allowed_documents
+from atomc.retrieval.search import WEIGHTS
 from atomc.retrieval.store import Store
 
 _CANDIDATES = 12

@@ -1,27 +1,21 @@
 """Ranking the chunks of a store: by words, by vectors, or by both."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 from atomc.diagnostics import AtomcError, ConfigError, diagnose
 from atomc.models.embedding import Embedder, Vectors, embedder
-from atomc.retrieval import terms
+from atomc.retrieval import fusion, terms
 from atomc.retrieval.entries import unpacked
+from atomc.retrieval.filters import allowed_documents
+from atomc.retrieval.fusion import Ranked
 from atomc.retrieval.store import Generation, Store
 from atomc.retrieval.vectors import VectorIndex
 
 Mode = Literal["lexical", "vector", "hybrid"]
-#: A chunk's number, its document's, and its score.
-Ranked = tuple[int, int, float]
 
 #: Of the title, the lead, the text, and the hidden terms of the title and of the rest.
 WEIGHTS = "3, 2, 1, 3, 1"
-#: How many chunks of each ranking are fused, at least.
-_FUSED = 50
-_VECTOR_SHARE = 0.35
-#: An answer often runs over the end of a chunk, so each gains this share of its better neighbour's score.
-_NEIGHBOUR_SHARE = 0.3
 _SIMILAR_TERMS = 24
 
 
@@ -48,21 +42,6 @@ class Wanted(NamedTuple):
     labels: Sequence[Sequence[str]] = ()
     #: By default, hybrid if the store has vectors.
     mode: Mode | None = None
-
-
-def labels(**groups: Iterable[str] | str | None) -> list[list[str]]:
-    values = {key: [group] if isinstance(group, str) else list(group or ()) for key, group in groups.items()}
-    return [
-        [f"{key}:{it}".casefold().encode(errors="replace").decode() for it in group]
-        for key, group in values.items()
-        if group
-    ]
-
-
-def allowed_documents(n: int, groups: Sequence[Sequence[str]]) -> tuple[str, list[str]]:
-    """A query for the documents with one label of each group, or "" for all; and its values."""
-    queries = (f"SELECT document FROM labels_{n} WHERE label IN ({', '.join('?' * len(group))})" for group in groups)
-    return " INTERSECT ".join(queries), [label for group in groups for label in group]
 
 
 class Searcher:
@@ -124,7 +103,7 @@ class Searcher:
         n, sql = live.n, self._store.sql
         allowed, values = allowed_documents(n, wanted.labels)
         is_fused = bool(words) and vector is not None
-        least = _FUSED if is_fused or wanted.passages else 0
+        least = fusion.DEPTH if is_fused or wanted.passages else 0
         rankings = (
             [_enough(self._lexical(n, words, allowed, values, excluded, wanted.k + least), wanted, least)]
             if words
@@ -133,8 +112,8 @@ class Searcher:
         if vector is not None:
             documents = {number for (number,) in sql.execute(allowed, values)} if allowed else None
             rankings.append(_enough(self._vectors(live).ranked(vector, documents, excluded), wanted, least))
-        ranking = _fused(*rankings) if is_fused else [ranked for only in rankings for ranked in only]
-        best = _enough(_with_neighbours(ranking) if wanted.passages else ranking, wanted, 0)
+        ranking = fusion.fused(*rankings) if is_fused else [ranked for only in rankings for ranked in only]
+        best = _enough(fusion.with_neighbours(ranking) if wanted.passages else ranking, wanted, 0)
         query = f"""SELECT id, start, end, text, page FROM chunks_{n} c JOIN texts_{n} USING (number)
             JOIN documents_{n} d ON d.number = document WHERE c.number = ?"""
         rows = ((sql.execute(query, (chunk,)).fetchone(), score) for chunk, _, score in best)
@@ -171,23 +150,3 @@ def _enough(ranking: Iterable[Ranked], wanted: Wanted, least: int) -> list[Ranke
         if len(kept) >= least and len(seen) >= wanted.k:
             break
     return kept
-
-
-def _fused(lexical: list[Ranked], vector: list[Ranked]) -> list[Ranked]:
-    """Each ranking counts from 1 for its first to 0 for its last, so a clear lead is worth more than a narrow one."""
-    scores: dict[tuple[int, int], float] = defaultdict(float)
-    for ranking, share in ((lexical, 1 - _VECTOR_SHARE), (vector, _VECTOR_SHARE)):
-        # A short ranking has every match, and then its last is still better than none.
-        floor = ranking[-1][2] if len(ranking) >= _FUSED else min([0, *(score for _, _, score in ranking)])
-        for chunk, document, score in ranking:
-            scores[chunk, document] += share * (score - floor) / (ranking[0][2] - floor or 1)
-    return sorted(((*key, score) for key, score in scores.items()), key=lambda ranked: -ranked[2])
-
-
-def _with_neighbours(ranking: list[Ranked]) -> list[Ranked]:
-    above = {(chunk, document): score - ranking[-1][2] for chunk, document, score in ranking}
-    raised = (
-        (chunk, document, score + _NEIGHBOUR_SHARE * max(above.get((chunk + step, document), 0) for step in (-1, 1)))
-        for chunk, document, score in ranking
-    )
-    return sorted(raised, key=lambda ranked: -ranked[2])

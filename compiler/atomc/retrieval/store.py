@@ -5,17 +5,17 @@ under way beside it, and takes its place in one transaction.
 """
 
 import contextlib
-import json
 import re
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
-from atomc.config import newer_format, shown
+from atomc import formats
 from atomc.diagnostics import AtomcError, ConfigError, Place, diagnose
-from atomc.retrieval.entries import Entry, Settings
+from atomc.disk import shown
+from atomc.retrieval.entries import Entry
+from atomc.retrieval.settings import Settings
 
-FORMAT = 1
 _APPLICATION_ID = int.from_bytes(b"atmc")
 _PATIENCE_SECONDS = 60
 _SEARCHED = "title, lead, text, title_terms, terms"
@@ -25,7 +25,7 @@ _SCHEMA = (
         number INTEGER PRIMARY KEY AUTOINCREMENT, settings TEXT NOT NULL,
         is_live INTEGER NOT NULL DEFAULT 0, revision INTEGER NOT NULL DEFAULT 0)""",
     f"PRAGMA application_id = {_APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT}",
+    f"PRAGMA user_version = {formats.SEARCH_STORE}",
 )
 _GENERATION = {
     "files": "TABLE files_{n} (path TEXT PRIMARY KEY, stamp INTEGER NOT NULL) WITHOUT ROWID",
@@ -78,8 +78,7 @@ class Store:
                     self.sql.execute(statement)
         if self.one("PRAGMA application_id") != _APPLICATION_ID:
             raise ConfigError(diagnose("config", "this file is not a search store of atomc's", Place(self.name)))
-        if (found := self.one("PRAGMA user_version")) > FORMAT:
-            raise ConfigError(newer_format(found, Place(self.name)))
+        formats.refuse_newer(self.one("PRAGMA user_version"), formats.SEARCH_STORE, Place(self.name))
         self.sql.execute("PRAGMA synchronous = NORMAL")
 
     def one(self, query: str, *values: object) -> int:
@@ -112,8 +111,9 @@ class Store:
 
     def generation_for(self, settings: Settings) -> "Generation":
         """The one with these settings, or a new one in place of any other that is under way. The first is live."""
-        text = settings.as_text()
-        if not (number := self.one("SELECT number FROM generations WHERE settings = ?", text)):
+        text, known = settings.as_text(), self.sql.execute("SELECT number, settings FROM generations").fetchall()
+        # They are compared as values, since an earlier release may have written fewer keys.
+        if not (number := next((number for number, it in known if Settings.from_text(it) == settings), 0)):
             self._drop("NOT is_live")
             self.sql.execute("INSERT INTO generations (settings, is_live) VALUES (?, ?)", (text, not self.live()))
             number = self.one("SELECT max(number) FROM generations")
@@ -169,7 +169,7 @@ class Generation:
     def add(self, entry: Entry) -> int:
         """Returns the document's number."""
         sql, n, card = self.store.sql, self.n, entry.card
-        values = (entry.id, entry.path, entry.digest, card and json.dumps(card), entry.packed)
+        values = (entry.id, entry.path, entry.digest, card and card.as_text(), entry.packed)
         document = sql.execute(f"INSERT INTO documents_{n} VALUES (NULL, ?, ?, ?, ?, ?)", values).lastrowid
         assert document
         sql.executemany(

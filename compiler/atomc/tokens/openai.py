@@ -9,8 +9,9 @@ from pathlib import Path
 
 import tiktoken
 
-from atomc.config import DEFAULT_TOKENIZER, cache_folder
+from atomc.config import DEFAULT_TOKENIZER
 from atomc.diagnostics import ConfigError, diagnose
+from atomc.disk import cache_folder
 from atomc.spelling import did_you_mean, nearest
 
 _LONG = 100_000
