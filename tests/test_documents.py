@@ -98,6 +98,19 @@ def test_html_becomes_markdown(snapshot):
     snapshot("page.md", text_of(PAGE.encode(), "html") + "\n")
 
 
+def test_struck_text_and_spanned_cells_keep_their_meaning():
+    page = """<p>Pay <del>9</del> 5.<table><tr><th>Bed<th>Crop<th>Cans
+        <tr><td rowspan=2>North<td>Kale<td rowspan=3>2<tr><td>Leek<tr><td colspan=2>Pots</table>"""
+    rows = [
+        "| Bed | Crop | Cans |",
+        "| --- | --- | --- |",
+        "| North | Kale | 2 |",
+        "| North | Leek | 2 |",
+        "| Pots | | 2 |",
+    ]
+    assert text_of(page.encode(), "html").split("\n") == ["Pay ~~9~~ 5.", "", *rows]
+
+
 def test_html_mail_loses_what_its_program_marked():
     page = '<p>&gt; 5 mg is unsafe</p><div class="gmail_signature">Bo</div><blockquote type="cite">Dose?</blockquote>'
     assert text_of(mail(page, "html")) == "> 5 mg is unsafe"
@@ -113,7 +126,7 @@ def test_one_alternative_is_read_and_attachments_are_counted(project):
     assert "Passed over 1 attachment." in project.run("chunk", "a.eml").stderr
 
 
-@pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
+@pytest.mark.parametrize("newline", [b"\n", b"\r\n", b"\r"])
 def test_a_mailbox_gives_a_document_a_message(project, newline):
     separator = b"From a@example.org Mon Jan  5 10:00:00 2026\n"
     messages = [bytes(mail("One.\n\n>From here on.\n\nFrom 9 to 5.")), b"X-Empty: yes\n", b"Subject: Only this\n"]

@@ -27,7 +27,7 @@ def test_each_format(shed, snapshot):
 
 def test_mistakes(shed):
     assert "did you mean `@t/spout`?" in shed.run("graph", "spuot", status=1).stderr
-    assert "No edge has that verb" in shed.run("graph", "--verb", "needs", status=2).stderr
+    assert "No edge has the verb `needs`" in shed.run("graph", "--verb", "needs", status=2).stderr
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -158,3 +158,81 @@ def test_someone_elses_index_is_not_overwritten(project):
     project.write("tree/index.md", "Mine.")
     assert "not a tree of atomc's" in ingest(project, status=2).stderr
     assert not (project.root / "atoms").exists()
+
+
+def summary_of(project, text, name="a.md"):
+    project.write(f"docs/{name}", text)
+    ingest(project)
+    [node] = ingested(project).values()
+    return node["name"], node["summary"]
+
+
+@pytest.mark.parametrize(
+    ("text", "summary"),
+    [
+        ("Do not:\n\n- Water the ferns at noon.\n- Dig.", "Do not: Water the ferns at noon."),
+        ("Hello. **Never:**\n1. Water the ferns at noon.", "Never: Water the ferns at noon."),
+        ("- Avoid\n  - Water the ferns at noon.", "Avoid: Water the ferns at noon."),
+        ("- Avoid:\n  - X.\n- Water the ferns.\n- Water the ferns.", "Water the ferns."),
+        ("Do not:\n\n- X.\n\nWater the ferns at noon.", "Water the ferns at noon."),
+        ("**Bad**\n\nWater the ferns at noon.", "Bad: Water the ferns at noon."),
+        ("# Common mistakes\n\nWater the ferns at noon.", "Common mistakes: Water the ferns at noon."),
+        ("Use <b>no</b> `<div>` or `**p` for a gate.", "Use no `<div>` or `**p` for a gate."),
+        ("See Ash v. Elm on hedges.", "See Ash v. Elm on hedges."),
+    ],
+)
+def test_a_summary_keeps_its_meaning(project, text, summary):
+    assert summary_of(project, text)[1] == summary
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "name"),
+    [
+        ("a.rst", "Watering rota\n=============\n\nTake turns.", "Watering rota"),
+        ("gates.mdc", "---\ndescription: For gates\n---\nOil them.", "gates"),
+        ("a.md", "## Hoe\n\nA tool.\n\n## Spade\n\n" + "Clean it after you dig. " * 9, "Spade"),
+    ],
+)
+def test_a_passage_is_named_for_what_it_holds(project, file, text, name):
+    assert summary_of(project, text, file)[0] == name
+
+
+def test_a_rule_that_always_applies_still_does(project):
+    summary_of(project, "---\nalwaysApply: true\n---\nOil the hinges.", "a.mdc")
+    project.run("compile", "--strict")
+    project.run("export", "cursor", "-o", "rules")
+    assert next((project.root / "rules").iterdir()).read_text().split("\n")[3] == "alwaysApply: true"
+
+
+def test_a_run_from_another_folder_loses_and_repeats_nothing(project, monkeypatch):
+    for name in ("beds/a", "shed/b"):
+        project.write(f"{name}.md", HANDBOOK)
+    project.run("ingest", "beds", "--scope", "t")
+    monkeypatch.chdir("shed")
+    project.run("ingest", ".", "--scope", "t", "-o", "../atoms")
+    monkeypatch.chdir("..")
+    assert " 0 written, 3 unchanged." in ingest(project, "beds", "shed").stdout
+
+
+def test_atomcs_own_output_is_not_ingested(project):
+    project.write("a.md", HANDBOOK)
+    project.write("AGENTS.md", "Oil the hinges.\n")
+    ingest(project, ".")
+    project.run("compile")
+    for target in ("skills", "cursor"):
+        project.run("export", target, "-o", target)
+    for command in (["export", "agents-md", "-o", "."], ["export", "llms-txt", "-o", "."], ["report", "-o", "r.html"]):
+        project.run(*command)
+    assert " 0 written, 3 unchanged." in project.run("ingest", ".", "--scope", "t").stdout
+
+
+def test_a_small_context_has_the_whole_passage(project):
+    project.write(
+        "docs/a.md",
+        long_text(0)[:20_000]
+        .replace(". ", ". The marrow won a prize. ", 40)
+        .replace("The marrow won a prize. ", "", 39),
+    )
+    ingest(project)
+    project.run("compile")
+    assert "The marrow won a prize." in project.run("context", "marrow prize", "--budget", 600).stdout

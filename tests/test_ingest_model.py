@@ -81,6 +81,9 @@ def test_an_invalid_reply_is_fed_back_and_then_falls_back(project, server, task,
     assert all(node["text"].endswith(".") for node in ingested(project).values() if not node["level"])
     project.run("compile", "--strict")
     assert "called 0 times" in run(project).stdout
+    server.script = lambda call: None
+    assert " 0 fell back" in run(project, "--retry").stdout
+    assert "called 0 times" in run(project, "--retry").stdout
 
 
 @pytest.mark.parametrize(("setting", "most"), [("attempts = 2", 330), ("attempts = 99", 500)])

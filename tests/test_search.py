@@ -169,3 +169,28 @@ def test_a_newer_or_foreign_store_is_refused_untouched(project, statement, cause
         assert cause in project.run(*command, *STORE, status=2).stderr
         assert "not a search store" in project.run(*command, "--store", "a.md", status=2).stderr
     assert (Path("s.db").read_bytes(), Path("a.md").read_text()) == (before, "Ferns.")
+
+
+def test_a_message_is_found_by_its_sender(project):
+    project.write("a.eml", "From: Rota <rota@example.org>\nSubject: Beds\n\nDig them.")
+    project.write("b.md", "Dig the beds.")
+    project.run("index", "a.eml", "b.md", "--store", "s.db")
+    assert [hit["id"] for hit in project.json("search", "rota@example.org", "--store", "s.db")] == ["a.eml"]
+    assert [hit["id"] for hit in project.json("search", "--similar", "./b.md", "--store", "s.db")] == ["a.eml"]
+
+
+def test_a_list_of_claims_does_not_mislead(project):
+    project.add("a", 'description: "Water at noon."', "anti-pattern")
+    project.add("b", 'claim: "Water at dusk."\n  lifecycle: {superseded-by: @t/a}')
+    project.run("compile")
+    lines = project.run("search", "water").stdout
+    assert "    Avoid: Water at noon.\n" in lines and "    Deprecated for @t/a: Water at dusk.\n" in lines
+
+
+def test_a_slip_in_a_filter_is_named(project):
+    project.add()
+    assert "name their compiled folder" in project.run("index", "atoms", "--store", "s.db", status=1).stderr
+    project.run("compile")
+    for command, status in ((["search", "oil"], 0), (["context", "oil"], 0), (["export", "cursor", "-o", "x"], 2)):
+        remark = project.run(*command, "--kind", "rules", status=status).stderr
+        assert "No atom has the kind `rules`. Did you mean `rule`?" in remark

@@ -5,6 +5,8 @@ from typing import NamedTuple
 from atomc.diagnostics import Place
 
 LEVELS = ("summary", "core", "full")
+#: The tag of an atom that an agent is to have in every task, where its host can do that.
+ALWAYS_APPLY = "always-apply"
 
 
 class Link(NamedTuple):

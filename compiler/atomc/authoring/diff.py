@@ -91,7 +91,6 @@ def _diff(ref: str, old: dict[str, State], new: dict[str, State]) -> dict[str, A
     touched = [change["id"] for change in found["removed"] + found["changed"]]
     totals = [[sum(state.entry.tokens[at] for state in side.values()) for side in (old, new)] for at in range(3)]
     return {
-        "format": 1,
         "ref": ref,
         "breaking": any(change["breaking"] for changes in found.values() for change in changes),
         **found,

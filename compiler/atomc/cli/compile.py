@@ -19,7 +19,7 @@ from atomc.disk import shown
 
 @click.command("compile")
 @click.argument("src", required=False, type=click.Path(path_type=Path))
-@click.option("-o", "--out", type=click.Path(path_type=Path), help="The output folder.  [default: compiled]")
+@options.path("-o", "--out", metavar="DIR", help="The output folder.  [default: compiled]")
 @options.strict
 @options.tokenizer
 @click.option("--check", is_flag=True, help="Write nothing; fail if the output folder is out of date.")

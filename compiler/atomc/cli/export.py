@@ -16,10 +16,10 @@ _ONLY_FOR = {"max_bytes": "agents-md", "budget": "agents-md", "link_prefix": "ll
 
 @click.command("export")
 @click.argument("target", type=click.Choice(list(_TARGETS)))
-@click.option("-o", "--out", required=True, type=click.Path(path_type=Path), help="The folder or file to write.")
+@options.path("-o", "--out", metavar="PATH", required=True, help="The folder or file to write.")
 @click.option("--check", is_flag=True, help="Write nothing; fail if the export is out of date.")
-@options.count("--max-bytes", 1, "For agents-md: the most that the file may have.  [default: 32768]")
-@options.count("--budget", 1, "For agents-md: the most tokens that the block may have.")
+@options.count("--max-bytes", least=1, help="For agents-md: the most that the file may have.  [default: 32768]")
+@options.count("--budget", least=1, help="For agents-md: the most tokens that the block may have.")
 @click.option("--link-prefix", metavar="URL", help="For llms-txt: where the compiled folder is published.")
 @options.compiled
 @options.filters
@@ -33,12 +33,12 @@ def command(target: str, out: Path, check: bool, folder: Path | None, **flags: A
     for name in (name for name, value in own.items() if value and _ONLY_FOR[name] != target):
         raise click.UsageError(f"--{name.replace('_', '-')} is only for {_ONLY_FOR[name]}.")
     if out.is_file() and not _TARGETS[target]:
-        raise click.UsageError(f"{shown(out)} is a file, but {target} are written into a folder.")
+        raise click.UsageError(f"{shown(out)} is a file, but `export {target}` writes a folder.")
     out = out / (_TARGETS[target] or "") if out.is_dir() else out
     with options.open_catalogue(folder) as catalogue:
         shelf = Shelf(catalogue, labels(**flags))
         if any(flags.values()) and not shelf.cards:
-            raise click.UsageError("No atom has that kind, domain or tag.")
+            raise click.UsageError(options.unmatched(catalogue, labels(**flags)) or "No atom passes all those filters.")
         if target == "agents-md":
             export = agents_md.export(shelf, out, own["max_bytes"] or agents_md.MOST_BYTES, own["budget"])
         elif target == "llms-txt":

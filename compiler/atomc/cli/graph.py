@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from atomc.cli import options
-from atomc.cli.messages import safe
+from atomc.cli.messages import no_such, safe
 
 #: The default of Mermaid 11, which a diagram cannot raise.
 _MERMAIDS_MOST_EDGES = 500
@@ -14,9 +14,7 @@ _MERMAIDS_MOST_EDGES = 500
 
 @click.command("graph")
 @click.argument("atom_id", metavar="[ID]", required=False)
-@click.option(
-    "--depth", type=click.IntRange(1), default=2, show_default=True, metavar="N", help="Follow this many edges."
-)
+@options.count("--depth", least=1, default=2, help="Follow this many edges.")
 @click.option(
     "--verb", "verbs", multiple=True, metavar="NAME", help="Only edges with this verb; repeat it for several."
 )
@@ -32,9 +30,10 @@ def command(atom_id: str | None, depth: int, verbs: tuple[str, ...], folder: Pat
 
     with options.open_catalogue(folder) as catalogue:
         centre = None if atom_id is None else catalogue.named(atom_id)
-        edges = Edges(catalogue.cards(), verbs)
+        edges = Edges(cards := catalogue.cards(), verbs)
     if verbs and not any(edges.outgoing.values()):
-        raise click.UsageError("No edge has that verb.")
+        known = {verb for card in cards for verb, _ in card.all_links()}
+        raise click.UsageError(no_such("No edge has the verb", verbs[0], known))
     forest = diagrams.around(edges, centre, depth) if centre else diagrams.whole(edges, depth, with_unlinked=not verbs)
     draw = {"tree": diagrams.tree, "mermaid": diagrams.mermaid, "dot": diagrams.dot}[style]
     sys.stdout.writelines(f"{safe(line)}\n" for line in draw(edges, forest))

@@ -22,19 +22,15 @@ _WORTH_WORKERS = 3_000_000
 
 @click.command("index")
 @options.documents
-@click.option(
-    "--store", "path", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The SQLite file."
-)
+@options.path("--store", "path", metavar="FILE", required=True, help="The SQLite file.")
 @click.option("--embed", metavar="MODEL", help="Add vectors: an ONNX model's hub name or folder, or ollama:NAME.")
 @click.option("--no-embed", is_flag=True, help="Drop the vectors.")
 @options.base_url
 @click.option("--embed-tokenizer", metavar="NAME", help="A server's model's tokenizer.  [default: o200k_base]")
-@options.count("--embed-window", 8, "The most tokens that the model reads.  [default: its own, or 512]")
+@options.count("--embed-window", least=8, help="The most tokens that the model reads.  [default: its own, or 512]")
 @click.option("--query-prefix", metavar="TEXT", default="", help="What the model wants before a query.")
 @click.option("--passage-prefix", metavar="TEXT", default="", help="What the model wants before a passage.")
-@click.option(
-    "--batch-size", type=click.IntRange(1), metavar="N", default=32, show_default=True, help="Chunks a request."
-)
+@options.count("--batch-size", least=1, default=32, help="Chunks a request.")
 @options.chunking
 @options.tokenizer
 @options.jobs
@@ -72,7 +68,9 @@ def command(paths: tuple[Path, ...], path: Path, base_url: str | None, batch_siz
     click.echo(f"{shown(path)} has {counted(total, 'document')}: {changes}.")
     tally.truncated, tally.removed, tally.passed_over = counts["truncated"], indexer.removed, indexer.passed_over
     click.echo("".join(f"{line}\n" for line in tally.remarks()), err=True, nl=False)
-    if counts["failed"]:
+    if any(it.suffix == ".prime" for it in indexer.passed_over) and not total:
+        click.echo("To index atoms, name their compiled folder.", err=True)
+    if counts["failed"] or not (total or counts["removed"]):
         raise SystemExit(1)
 
 

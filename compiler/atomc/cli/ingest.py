@@ -12,28 +12,26 @@ from atomc.cli.messages import counted, show
 from atomc.cli.progress import progress_bar
 from atomc.disk import shown
 
-_FOLDER = click.Path(file_okay=False, path_type=Path)
 _SETTINGS = ("model", "vision_model", "dpi", "timeout")
 
 
 @click.command("ingest")
 @options.documents
 @click.option("--scope", required=True, metavar="NAME", help="The scope of the atoms' ids.")
-@click.option("-o", "--out", type=_FOLDER, metavar="DIR", help="The folder of sources.  [default: the project's]")
-@click.option("--tree", type=_FOLDER, metavar="DIR", help="Also write the tree as linked Markdown pages.")
+@options.path("-o", "--out", metavar="DIR", help="The folder of sources.  [default: the project's]")
+@options.path("--tree", metavar="DIR", help="Also write the tree as linked Markdown pages.")
 @click.option("--force", is_flag=True, help="Overwrite and remove atoms even if they were edited.")
 @click.option("--model", metavar="NAME", help="Have this model find topics, rewrite and summarise.")
 @click.option("--vision-model", metavar="NAME", help="Have this model read the pages of PDFs as pictures.")
-@options.count("--dpi", 18, "The resolution of those pictures.  [default: 150]")
+@options.count("--dpi", least=18, help="The resolution of those pictures.  [default: 150]")
+@click.option("--retry", is_flag=True, help="Ask again where the model gave no valid answer before.")
 @options.base_url
-@options.count("--timeout", 1, "Seconds to wait for a reply.  [default: 300]")
-@click.option("--log", type=click.Path(dir_okay=False, path_type=Path), help="Where to log the calls, as JSON Lines.")
+@options.count("--timeout", least=1, help="Seconds to wait for a reply.  [default: 300]")
+@options.path("--log", metavar="FILE", help="Where to log the calls, as JSON Lines.")
 @options.sizes
 @options.reading
 @options.tokenizer
-@click.option(
-    "-j", "--jobs", type=click.IntRange(1), metavar="N", help="Documents at a time, with a model.  [default: 4]"
-)
+@options.count("-j", "--jobs", least=1, help="Documents at a time, with a model.  [default: 4]")
 def command(paths: tuple[Path, ...], scope: str, out: Path | None, tree: Path | None, **flags: Any) -> None:
     """Turn documents into a tree of atoms.
 
@@ -42,14 +40,14 @@ def command(paths: tuple[Path, ...], scope: str, out: Path | None, tree: Path | 
     from atomc.authoring.scaffold import checked_scope
     from atomc.build.paths import default_source
     from atomc.cli.tally import Tally
-    from atomc.documents.chunking import Chunking
+    from atomc.ingest.passages import passage_chunking
     from atomc.ingest.run import Request, Run
 
     own = {f"ingest_{name}": flags.pop(name) for name in _SETTINGS}
     settings = config.load(tokenizer=flags.pop("tokenizer"), jobs=flags.pop("jobs"), **own)
     out = out or default_source(settings)
-    request = Request(paths, checked_scope(scope), out, tree, *map(flags.pop, ("base_url", "log", "force")))
-    run = Run(settings, Chunking.of(settings, **flags, overlap=0), request, lambda found: show([found]))
+    request = Request(paths, checked_scope(scope), out, tree, *map(flags.pop, ("base_url", "log", "force", "retry")))
+    run = Run(settings, passage_chunking(settings, **flags), request, lambda found: show([found]))
     with progress_bar() as progress:
         run.run(progress)
     tally = Tally()
@@ -68,7 +66,9 @@ def _print(counts: Counter[str], folder: Path) -> None:
     documents = counted(counts["documents"], "document")
     click.echo(f"Ingested {documents} into {shown(folder)} as {made}: {files}{failed}.")
     if counts["calls"] or counts["remembered"]:
+        fallbacks = f"{counts['fallbacks']:,} fell back for want of a valid one"
+        advice = " `--retry` asks those again." if counts["fallbacks"] else ""
         click.echo(
-            f"The model was called {counted(counts['calls'], 'time')}; {counts['remembered']:,} answers were"
-            f" remembered, and {counts['fallbacks']:,} fell back for want of a valid one."
+            f"The model was called {counted(counts['calls'], 'time')}, and {counted(counts['remembered'], 'answer')}"
+            f" came from the checkpoint; {fallbacks}.{advice}"
         )

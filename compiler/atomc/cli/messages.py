@@ -10,6 +10,7 @@ from functools import lru_cache
 import click
 
 from atomc.diagnostics import Diagnostic, ParseError, Place
+from atomc.spelling import nearest
 
 _COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
 _WIDEST = 110
@@ -45,6 +46,11 @@ def tally(diagnostics: Iterable[Diagnostic]) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def no_such(opening: str, given: str, known: Iterable[str]) -> str:
+    meant = nearest(given, known)
+    return safe(f"{opening} `{given}`." + (f" Did you mean `{meant}`?" if meant else ""))
 
 
 def print_json(value: object) -> None:

@@ -1,13 +1,14 @@
 """Options that several commands share, so that they are spelt and explained alike."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import click
 
 from atomc.build.paths import compiled_folder
+from atomc.cli.messages import no_such
 from atomc.config import CLEANING_STEPS
 
 if TYPE_CHECKING:
@@ -15,30 +16,63 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+
+class _AtLeast(click.types.IntParamType):
+    """Click's own range would add `x>=1` to the help of every option."""
+
+    def __init__(self, least: int) -> None:
+        self._least = least
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        number: int = super().convert(value, param, ctx)
+        if number < self._least:
+            self.fail(f"it must be at least {self._least}, not {number}.", param, ctx)
+        return number
+
+
+class _Path(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if value == "-":
+            self.fail("it must be a path, not `-`.", param, ctx)
+        return super().convert(value, param, ctx)
+
+
+def count(*flags: str, least: int, help: str, default: int | None = None) -> Callable[[F], F]:
+    return click.option(*flags, type=_AtLeast(least), metavar="N", default=default, show_default=True, help=help)
+
+
+def path(*flags: str, metavar: Literal["FILE", "DIR", "PATH"], help: str, required: bool = False) -> Callable[[F], F]:
+    kind = _Path(file_okay=metavar != "DIR", dir_okay=metavar != "FILE", path_type=Path)
+    return click.option(*flags, type=kind, metavar=metavar, required=required, help=help)
+
+
 strict = click.option("--strict/--no-strict", default=None, help="Fail on warnings too.")
 tokenizer = click.option(
     "--tokenizer", metavar="NAME", help="o200k_base, another tiktoken encoding, estimate or hf:NAME_OR_PATH."
 )
-jobs = click.option(
-    "-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processes.  [default: every core, if it pays]"
-)
+jobs = count("-j", "--jobs", least=1, help="Processes.  [default: every core, if it pays]")
 # It is no setting of atomc.toml, because a repository must not choose where the user's key is sent.
 base_url = click.option(
     "--base-url", metavar="URL", envvar="ATOMC_BASE_URL", help="An OpenAI-compatible server.  [default: Ollama]"
 )
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
-compiled = click.option(
-    "--dir",
-    "folder",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="The compiled folder.  [default: PRIME_DIR, or the project's]",
-)
+compiled = path("--dir", "folder", metavar="DIR", help="The compiled folder.  [default: PRIME_DIR, or the project's]")
 
 
 def open_catalogue(folder: Path | None) -> "contextlib.closing[Catalogue]":
     from atomc.retrieval.catalogue import Catalogue
 
     return contextlib.closing(Catalogue(compiled_folder(folder)))
+
+
+def unmatched(catalogue: "Catalogue", groups: Sequence[Sequence[str]]) -> str:
+    """A sentence on each value of a filter that no atom has."""
+    known = {label for card in catalogue.cards() for label in card.labels()} if groups else set()
+    sentences = []
+    for key, _, value in (label.partition(":") for group in groups for label in group if label not in known):
+        values = [label.removeprefix(f"{key}:") for label in known if label.startswith(f"{key}:")]
+        sentences.append(no_such(f"No atom has the {key}", value, values))
+    return " ".join(sentences)
 
 
 def output_format(*choices: str) -> Callable[[F], F]:
@@ -55,10 +89,6 @@ def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     return apply
 
 
-def count(flag: str, least: int, help: str) -> Callable[[F], F]:
-    return click.option(flag, type=click.IntRange(least), metavar="N", help=help)
-
-
 documents = click.argument(
     "paths",
     metavar="PATH...",
@@ -67,9 +97,11 @@ documents = click.argument(
     type=click.Path(allow_dash=True, readable=False, path_type=Path),
 )
 sizes = together(
-    count("--target", 1, "End a chunk once it has this many tokens.  [default: 512, or the maximum]"),
-    count("--max-tokens", 1, "Never exceed this, with context and overlap.  [default: 1.5 times the target]"),
-    count("--min-tokens", 0, "Merge smaller pieces.  [default: a tenth of the target]"),
+    count("--target", least=1, help="End a chunk once it has this many tokens.  [default: 512, or the maximum]"),
+    count(
+        "--max-tokens", least=1, help="Never exceed this, with context and overlap.  [default: 1.5 times the target]"
+    ),
+    count("--min-tokens", least=0, help="Merge smaller pieces.  [default: a tenth of the target]"),
     click.option("--adaptive/--no-adaptive", default=None, help="Pick 300, 500 or 1,000 by the document's size."),
 )
 reading = together(
@@ -83,8 +115,12 @@ reading = together(
 )
 chunking = together(
     sizes,
-    count("--overlap", 0, "Repeat up to this many tokens of the last chunk.  [default: an eighth of the target]"),
-    count("--max-chunks", 1, "Keep only a document's first N chunks."),
+    count(
+        "--overlap",
+        least=0,
+        help="Repeat up to this many tokens of the last chunk.  [default: an eighth of the target]",
+    ),
+    count("--max-chunks", least=1, help="Keep only a document's first N chunks."),
     reading,
 )
 filters = together(

@@ -10,9 +10,7 @@ from atomc.disk import shown
 
 
 @click.command("report")
-@click.option(
-    "-o", "--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The HTML file to write."
-)
+@options.path("-o", "--out", metavar="FILE", required=True, help="The HTML file to write.")
 @options.compiled
 def command(out: Path, folder: Path | None) -> None:
     """Write one offline page for browsing the atoms."""

@@ -19,10 +19,8 @@ _EXCERPT = 200
 @click.command("search", context_settings={"ignore_unknown_options": True})
 @click.argument("query", required=False)
 @options.compiled
-@click.option(
-    "--store", type=click.Path(dir_okay=False, path_type=Path), help="Search this store, not the compiled atoms."
-)
-@click.option("-k", type=click.IntRange(1), default=10, show_default=True, metavar="N", help="How many results.")
+@options.path("--store", metavar="FILE", help="Search this store, not the compiled atoms.")
+@options.count("-k", least=1, default=10, help="How many results.")
 @click.option("--passages", is_flag=True, help="List chunks, not each document's best.")
 @click.option("--similar", metavar="ID", help="Find the neighbours of an atom or document.")
 @options.filters
@@ -44,6 +42,8 @@ def command(
 
     if (query is None) == (similar is None):
         raise click.UsageError("Give either a QUERY or --similar ID.")
+    if store and folder:
+        raise click.UsageError("--store and --dir cannot be used together.")
     wanted = Wanted(
         flags["k"], flags["passages"], labels(**{key: flags[key] for key in ("kind", "domain", "tag")}), flags["mode"]
     )
@@ -59,11 +59,13 @@ def command(
             if catalogue:
                 catalogue.refresh()
             hits = finder.search(line, wanted) if similar is None else finder.similar(similar, wanted)
+            if catalogue and not hits and (remark := options.unmatched(catalogue, wanted.labels)):
+                click.echo(remark, err=True)
             if style == "json":
                 click.echo(json_line([hit.as_json() for hit in hits]))
                 continue
             for hit in hits:
-                claim = catalogue and not wanted.passages and catalogue.card(hit.id).claim
+                claim = catalogue and not wanted.passages and catalogue.card(hit.id).line
                 click.echo(
                     f"{safe(hit.id)}{'' if claim else _place(hit)}\n    {safe(claim or _excerpt(hit.text, line))}"
                 )

@@ -46,5 +46,7 @@ class Tally:
         if self.passed_over:
             named = ", ".join([safe(shown(path)) for path in self.passed_over[:_MOST_NAMED]])
             more = ", …" if self.passed_over[_MOST_NAMED:] else ""
-            lines.append(f"Passed over {counted(len(self.passed_over), 'file')} of other types: {named}{more}")
+            lines.append(
+                f"Passed over {counted(len(self.passed_over), 'path')} with no document to read: {named}{more}"
+            )
         return lines

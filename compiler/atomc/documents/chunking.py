@@ -80,7 +80,7 @@ class Chunking(NamedTuple):
             raise AtomcError(diagnose("maximum-too-small", str(error), place, hint="raise `--max-tokens`")) from None
 
     def chunks(self, document: Document) -> list[Chunk]:
-        source, text, _, _, message_id, pages = document
+        source, text, message_id, pages = document.source, document.text, document.message_id, document.pages
         spans = self.spans(document, structure(document), self.budget(text))
         kept = list(islice(spans, self.max_chunks and self.max_chunks + 1))
         is_cut = len(kept) > (self.max_chunks or len(kept))

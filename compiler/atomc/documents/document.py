@@ -24,6 +24,8 @@ class Document(NamedTuple):
     message_id: str | None = None
     #: Where each page starts. A page without text starts where the next does.
     pages: tuple[int, ...] = ()
+    #: A message's sender, recipients and date, which a search finds it by.
+    envelope: str = ""
 
 
 class Chunk(NamedTuple):

@@ -5,9 +5,9 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from atomc.diagnostics import Diagnostic, Place, diagnose
 from atomc.disk import shown
@@ -35,10 +35,12 @@ _PAGE = re.compile(rb"(?is)\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype
 _ESCAPED_FROM = re.compile(rb"(?m)^>(>*From )")
 
 
-def files_in(paths: Iterable[Path], passed_over: list[Path], whole_if: str = "") -> Iterator[Path | Diagnostic]:
+def files_in(
+    paths: Iterable[Path], passed_over: list[Path], whole_if: Collection[str] = ()
+) -> Iterator[Path | Diagnostic]:
     """The named files, and the documents in the named folders in sorted order, each once.
 
-    A folder that has a file named `whole_if` is given itself, and not entered.
+    A folder that has a file of a name in `whole_if` is given itself, and not entered.
     """
     seen: set[str] = set()
     for path in paths:
@@ -50,10 +52,12 @@ def files_in(paths: Iterable[Path], passed_over: list[Path], whole_if: str = "")
                 yield found
 
 
-def _below(folder: Path, passed_over: list[Path], seen: set[str], whole_if: str) -> Iterator[Path | Diagnostic]:
+def _below(
+    folder: Path, passed_over: list[Path], seen: set[str], whole_if: Collection[str]
+) -> Iterator[Path | Diagnostic]:
     if (real := os.path.realpath(folder)) in seen:
         return
-    if whole_if and (folder / whole_if).is_file():
+    if any((folder / name).is_file() for name in whole_if):
         yield folder
         return
     seen.add(real)
@@ -99,6 +103,8 @@ def read_stream(
     head = file.read(4096)
     kind = "pdf" if head.startswith(b"%PDF-") else known or _sniff(head.removeprefix(b"\xef\xbb\xbf")) or otherwise
     if kind == "mbox":
+        if b"\r" in head and b"\n" not in head:
+            head, file = head.replace(b"\r", b"\n"), io.BufferedReader(_WithLf(file))
         yield from _messages(head.removeprefix(b"\xef\xbb\xbf") + file.readline(MAX_BYTES), file, name)
         return
     limit = MAX_PDF_BYTES if kind == "pdf" else MAX_BYTES
@@ -109,8 +115,23 @@ def read_stream(
     yield Raw(name, kind, b"".join(pieces)) if size <= limit else _too_large(Place(name), limit)
 
 
+class _WithLf(io.RawIOBase):
+    """A file whose lines end in CR alone, as old Mac mailboxes do."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._file.read(len(buffer)).replace(b"\r", b"\n")
+        buffer[: len(data)] = data
+        return len(data)
+
+
 def _sniff(head: bytes) -> Format | None:
-    if _SEPARATOR.match(head.partition(b"\n")[0]) and re.match(rb".*\n[\w-]+:", head):
+    if _SEPARATOR.match(re.split(b"[\r\n]", head)[0]) and re.match(rb"[^\r\n]*(?:\r\n?|\n)[\w-]+:", head):
         return "mbox"
     return "html" if _PAGE.match(head) else "eml" if _MAIL.match(head) and re.search(rb"(?mi)^from:", head) else None
 

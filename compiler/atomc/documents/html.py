@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -11,6 +11,9 @@ from atomc.text.markdown import fenced, hang, inline_code
 MAX_DEPTH = 2000
 #: Below this depth only the text is kept, since Python's own stack is short.
 _DEEPEST_STRUCTURE = 120
+#: These keep a small page from becoming a huge table.
+_LONGEST_SPAN = 50
+_LONGEST_REPEATED = 200
 _UNSEEN = frozenset(["head", "script", "style", "template", "svg", "iframe", "title", "-comment", "-doctype"])
 _BLOCKS = frozenset(
     "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer form "  # noqa: SIM905
@@ -118,6 +121,8 @@ def _inline(node: LexborNode, tag: str, depth: int, done: list[str], line: list[
         if len(done) == blocks and words.strip():
             if address.startswith(("http://", "https://")) and words.strip() != address:
                 line[pieces:] = [words.replace(words.strip(), f"[{words.strip()}]({address})")]
+            elif tag in ("del", "s", "strike"):
+                line[pieces:] = [words.replace(words.strip(), f"~~{words.strip()}~~")]
             elif tag == "sup" and words.strip("-−+").isdigit():
                 line[pieces:] = [f"^{words}"]  # Run together, 10 and 6 would read as 106.
 
@@ -151,10 +156,32 @@ def _table(node: LexborNode, depth: int) -> str | None:
     if len(node.css("table")) > 1 or node.css_first("pre, h1, h2, h3") or node.attributes.get("role") == "presentation":
         return None
     cells = [[cell for cell in row.iter() if cell.tag in ("td", "th")] for row in node.css("tr") if not _is_hidden(row)]
-    width = max(map(len, cells), default=0)
-    if width < 2 or len(cells) < 2:
+    if max(map(len, cells), default=0) < 2 or len(cells) < 2:
         return None
-    rows = [[_SPACES.sub(" ", _blocks(cell, depth)).replace("|", "\\|") for cell in row] for row in cells if row]
+    rows = list(_grid(filter(None, cells), depth))
+    width = max(map(len, rows))
     rows[0:1] = [rows[0] + [""] * (width - len(rows[0])), ["---"] * width]
     caption = node.css_first("caption")
     return (f"{_blocks(caption, depth)}\n\n" if caption else "") + "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _grid(rows: Iterable[list[LexborNode]], depth: int) -> Iterator[list[str]]:
+    """The texts of each row, each in its own column. A cell that spans rows is repeated, so that each reads alone."""
+    above: dict[int, tuple[str, int]] = {}
+    for row in rows:
+        spans = {column: (text, left - 1) for column, (text, left) in above.items() if left > 1}
+        column = 0
+        for cell in row:
+            while column in spans:
+                column += 1
+            text = _SPACES.sub(" ", _blocks(cell, depth)).replace("|", "\\|")
+            for at in range(_span(cell, "colspan") if column < _LONGEST_SPAN else 1):
+                spans[column] = "" if at else text, _span(cell, "rowspan")
+                column += 1
+        yield [spans[at][0] if at in spans else "" for at in range(max(spans) + 1)]
+        above = {at: (text if len(text) <= _LONGEST_REPEATED else "〃", left) for at, (text, left) in spans.items()}
+
+
+def _span(cell: LexborNode, attribute: str) -> int:
+    given = (cell.attributes.get(attribute) or "").strip()
+    return min(int(given[:9]), _LONGEST_SPAN) or 1 if given.isdecimal() else 1

@@ -13,6 +13,7 @@ from atomc.documents.document import Document, Raw
 #: Without these, what PDFium gives is not yet the text that a reader sees.
 _FOR_PDF = {"line-ends", "ligatures"}
 _MOST_NAMED = 10
+_FOR_SCANS = "for a scan, `atomc ingest --vision-model` reads the pages"
 
 
 class Loader:
@@ -29,7 +30,7 @@ class Loader:
         document = self.pdf(raw) if raw.format == "pdf" else self._markup_or_text(raw)
         if not document.text or document.text.isspace():
             what = "message" if raw.format == "eml" else "file"
-            hint = "for a scan, `atomc ingest --vision-model` reads the pages" if raw.format == "pdf" else None
+            hint = _FOR_SCANS if raw.format == "pdf" else None
             raise _failure("no-text", f"this {what} has no text", raw, hint)
         return document
 
@@ -81,7 +82,7 @@ class Loader:
         if any(pages) and (blank := [str(number) for number, page in enumerate(pages, 1) if not page]):
             named = ", ".join(blank[:_MOST_NAMED]) + (", …" if blank[_MOST_NAMED:] else "")
             message = f"there is no text on page{'s' * (len(blank) > 1)} {named}"
-            self.notes.append(diagnose("textless-pages", message, Place(raw.source)))
+            self.notes.append(diagnose("textless-pages", message, Place(raw.source), hint=_FOR_SCANS))
         return paged(raw.source, pages, is_markdown=False)
 
 

@@ -40,7 +40,8 @@ def read_message(raw: Raw, steps: Collection[str], tally: Counter[str]) -> Docum
         f"sha256:{hashlib.sha256(data).hexdigest()[:24]}" if raw.line else None
     )
     is_html = any(part.get_content_subtype() == "html" for part in parts)
-    return Document(raw.source, text or subject, is_html, subject if text else "", message_id)
+    envelope = " ".join(filter(None, (_header(message, name) for name in ("From", "To", "Cc", "Date"))))
+    return Document(raw.source, text or subject, is_html, subject if text else "", message_id, envelope=envelope)
 
 
 def _header(message: Message, name: str) -> str:

@@ -45,7 +45,7 @@ def with_lf(text: str) -> str:
 
 
 def blocks_of(text: str, *, markdown: bool, start: int = 0, end: int | None = None) -> list[Block]:
-    """`text` comes from `with_lf`. Plain text has fences, lists and tables too, but no headings or indented code."""
+    """`text` comes from `with_lf`. Plain text has no indented code, and only underlined headings."""
     return _Scanner(markdown).scan(text[start:end], start)
 
 
@@ -130,7 +130,7 @@ class _Scanner:
                 last.end = self._end_before
                 last = self._begin(above, end, "table", indent)
             last.shape, last.end, last.lead = "table", end, f"{self._previous.rstrip()}\n{line}\n"
-        elif last and self._markdown and last.start == above and not last.in_list and _UNDERLINE.match(line):
+        elif last and last.start == above and not last.in_list and self._is_underline(line):
             last.shape, last.end = "heading", end
             self._heading(last, 1 if "=" in line else 2, self._previous[:_LONGEST_TITLE])
         elif item and (not last or self._items or not re.match(r"\s*(?!1[.)])\d", line)):
@@ -138,6 +138,11 @@ class _Scanner:
         else:
             return False
         return True
+
+    def _is_underline(self, line: str) -> bool:
+        """In plain text, dashes are as often a rule, so they must be as long as the title."""
+        is_fitted = len(line) > 3 and 0 <= len(line) - len(self._previous.rstrip()) <= 2
+        return (self._markdown or is_fitted) and _UNDERLINE.match(line) is not None
 
     def _begin(self, start: int, end: int, shape: Shape, indent: int, *, is_item: bool = False) -> Block:
         if self._items:

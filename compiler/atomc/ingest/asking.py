@@ -44,10 +44,13 @@ class Question(NamedTuple):
 class Asker:
     """Shared by the threads of a run. `counts` has the `calls`, the `remembered` replies and the `fallbacks`."""
 
-    def __init__(self, checkpoint: Journal, log: Journal) -> None:
+    def __init__(self, checkpoint: Journal, log: Journal, *, retry: bool) -> None:
+        """With `retry`, a question that got no valid answer in an earlier run is asked again."""
         self._checkpoint = checkpoint
         self._log = log
-        self._replies = {record.get("key"): record.get("reply") for record in checkpoint.read()}
+        self._replies = {
+            record.get("key"): record.get("reply") for record in checkpoint.read() if record.get("reply") or not retry
+        }
         self._lock = threading.Lock()
         self._failed_in_a_row = 0
         self._has_succeeded = False

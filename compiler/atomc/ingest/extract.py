@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from atomc.documents import boundaries
 from atomc.documents.structure import Block
 from atomc.ingest.node import Node
-from atomc.text.prose import CJK, cut
+from atomc.text.prose import CJK, CODE_SPAN, cut
 from atomc.text.words import STOP_WORDS
 
 Fits = Callable[[str], bool]
@@ -15,7 +16,9 @@ Fits = Callable[[str], bool]
 _WORD = re.compile(rf"[{CJK}]{{2}}|[^\W\d_{CJK}]{{3,30}}")
 _LINK = re.compile(r"!?\[([^\[\]]{0,300})\]\([^()\s]{0,1000}\)")
 _MARKUP = re.compile(
-    r"(?m)^[ \t>]*+(?:(?:[-*+•]|\d{1,9}[.)])[ \t]+(?:\[[ x]\] )?)?|\*\*|<!--.*?-->|</?[a-z]{1,12}(?: [^<>]{0,300})?/?>"
+    CODE_SPAN.pattern + r"|^[ \t>]*+(?:[-*+•]|\d{1,9}[.)])[ \t]+(?:\[[ x]\] )?|^[ \t>]+"
+    r"|\*\*|<!--.*?-->|</?[a-z]{1,12}(?: [^<>]{0,300})?/?>",
+    re.MULTILINE,
 )
 _FIRST_PERSON_OR_QUESTION = re.compile(r"(?:I|My)\b|.*[?:]$")
 _LONGEST_SENTENCE = 600
@@ -24,8 +27,9 @@ _MOST_LISTED = 12
 
 
 def plain(text: str) -> str:
-    """One line of Markdown, without its markup."""
-    return " ".join(_MARKUP.sub("", _LINK.sub(r"\1", text)).split())
+    """One line of Markdown, without its markup. Inline code stays as it is."""
+    bare = _MARKUP.sub(lambda found: found[0] if found[0][:1] == "`" else "", _LINK.sub(r"\1", text))
+    return " ".join(bare.split())
 
 
 def _terms(text: str) -> list[str]:
@@ -37,16 +41,29 @@ def key_terms(text: str, besides: str = "") -> str:
     counts = Counter(_terms(plain(text)))
     known = set(_terms(besides))
     best = sorted((word for word in counts if word not in known), key=lambda word: (-counts[word], -min(len(word), 7)))
-    return ", ".join(best[:3])
+    # Of words that start alike, such as America and American, one is enough.
+    distinct = {word[:5]: word for word in reversed(best[:12])}.values()
+    return ", ".join([word for word in best[:12] if word in distinct][:3])
 
 
 def shortened(text: str, fits: Fits) -> str:
     return text if fits(text) else cut(text, fits) or text[:1]
 
 
-def passage_summary(text: str, blocks: Sequence[Block], start: int, end: int, title: str, fits: Fits) -> str:
+class Stretch(NamedTuple):
+    """A passage in its document."""
+
+    text: str
+    blocks: Sequence[Block]
+    start: int
+    end: int
+    lead_ins: Mapping[int, Sequence[str]]
+
+
+def passage_summary(stretch: Stretch, title: str, fits: Fits) -> str:
     """The sentence that has most of the passage's and its title's words, and that can stand alone."""
-    sentences = [*_sentences(text, blocks, start, end)]
+    text, blocks, start, end, _ = stretch
+    sentences = [*_sentences(stretch)]
     block = max(blocks, key=lambda it: (it.shape in ("table", "code")) * (min(end, it.end) - max(start, it.start)))
     lines = [line.strip() for line in text[max(start, block.start) : min(end, block.end)].split("\n")]
     if block.shape == "table" and (not sentences or sum(map(len, lines)) > (end - start) * 0.6):
@@ -61,18 +78,19 @@ def passage_summary(text: str, blocks: Sequence[Block], start: int, end: int, ti
         return _most_telling(sentences, title, fits)
     first = next((line for line in lines if re.search(r"\w", line) and not line.startswith(("```", "~~~"))), lines[0])
     first = first[:_LONGEST_SENTENCE]
-    return shortened(
-        f"Code that starts `{first.replace('`', '')}`." if block.shape == "code" else first.lstrip("# ") or first, fits
-    )
+    code = f"Code that starts `{first.replace('`', '')}`."
+    return shortened(code if block.shape == "code" else first.lstrip("# ") or first, fits)
 
 
-def _sentences(text: str, blocks: Sequence[Block], start: int, end: int) -> Iterator[str]:
+def _sentences(stretch: Stretch) -> Iterator[str]:
+    text, blocks, start, end, lead_ins = stretch
     for block in blocks:
         if block.shape == "prose":
+            lead = "".join(f"{plain(line).strip('_').rstrip(':：')}: " for line in lead_ins.get(block.start, ()))
             for line in boundaries.closed_lines(text, max(start, block.start), min(end, block.end)):
                 for first, last in boundaries.sentences(text, *line):
                     if sentence := plain(text[first : min(last, first + _LONGEST_SENTENCE)]):
-                        yield sentence
+                        yield lead + sentence
 
 
 def _most_telling(sentences: Sequence[str], title: str, fits: Fits) -> str:

@@ -18,6 +18,7 @@ class FrontMatter(NamedTuple):
     name: str = ""
     description: str = ""
     globs: tuple[str, ...] = ()
+    always_applies: bool = False
 
 
 def front_matter(text: str) -> FrontMatter:
@@ -28,7 +29,8 @@ def front_matter(text: str) -> FrontMatter:
     )
     given = values.get("globs") or values.get("paths") or values.get("applyTo") or []
     globs = given if isinstance(given, list) else _GLOB.findall(_text(given).strip("[]"))
-    return FrontMatter(name, description, tuple(filter(None, (_text(glob).strip("\"'") for glob in globs))))
+    bare = tuple(filter(None, (_text(glob).strip("\"'") for glob in globs)))
+    return FrontMatter(name, description, bare, _text(values.get("alwaysApply")).lower() == "true")
 
 
 def _value(entry: str) -> Any:

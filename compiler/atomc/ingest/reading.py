@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from atomc import marks
 from atomc.checks.identity import id_fault
 from atomc.config import Config
 from atomc.diagnostics import AtomcError, Diagnostic
@@ -13,7 +14,9 @@ from atomc.documents import finding
 from atomc.documents.chunking import Chunking
 from atomc.documents.document import Document
 from atomc.documents.loading import Loader
+from atomc.emit.layout import INDEX
 from atomc.ingest.node import mark, short_slug
+from atomc.ingest.pages import HIERARCHY
 from atomc.ingest.sidecar import Ingested
 
 #: A document's source, and its message's id.
@@ -39,27 +42,31 @@ class Reader:
         self._report = report
         self._failed: set[str] = set()
         self._read: set[str] = set()
+        #: The folder that sources are paths from.
+        self.home = config.root
         self.failures = 0
         self.removed: Counter[str] = Counter()
         self.passed_over: list[Path] = []
 
     def _source(self, path: Path) -> str:
-        """How atoms name a file: from the project's root, so that no machine's paths get into them."""
-        return finding.STDIN if str(path) == "-" else Path(os.path.relpath(path, self._config.root)).as_posix()
+        """How atoms name a file: from `home`, so that no machine's paths get into them."""
+        return finding.STDIN if str(path) == "-" else Path(os.path.relpath(path, self.home)).as_posix()
 
     def remains(self, source: str) -> bool:
         """Whether an earlier document that gave no tree today keeps its atoms: it failed, or was not asked about."""
-        exists = source == finding.STDIN or (self._config.root / source).exists()
+        exists = source == finding.STDIN or (self.home / source).exists()
         is_asked = any(f"{source}/".startswith(f"{self._source(path)}/".removeprefix("./")) for path in self._paths)
         return (exists and source in self._failed) or (source not in self._read and (exists or not is_asked))
 
     def tasks(self, earlier: Mapping[Key, Ingested], outputs: Iterable[Path]) -> Iterator[Task]:
         """What lies in `outputs` is ingest's own, and is not read."""
         taken, seen = {it.folder for it in earlier.values()}, set[Key]()
-        own = [os.path.realpath(folder) for folder in outputs]
-        for found in finding.files_in(self._paths, self.passed_over):
+        own = [folder.resolve() for folder in outputs]
+        for found in finding.files_in(self._paths, self.passed_over, (INDEX, HIERARCHY)):
             if isinstance(found, Diagnostic):
                 self.fail(found.file, [found])
+            elif found.is_dir():
+                self.passed_over.append(found)
             elif not any(found.resolve().is_relative_to(folder) for folder in own):
                 for document, pdf in self._documents(found):
                     if (key := (document.source, document.message_id)) in seen:
@@ -69,7 +76,7 @@ class Reader:
                         folder = earlier[key].folder if key in earlier else _folder_name(document, key, taken)
                         taken.add(folder)
                         yield Task(document._replace(message_id=key[1]), folder, pdf)
-        self.passed_over[:] = [path for path in self.passed_over if path.suffix != ".prime"]
+        self.passed_over[:] = [it for it in self.passed_over if it.suffix != ".prime" and it.resolve() not in own]
 
     def _documents(self, path: Path) -> Iterator[tuple[Document, bytes]]:
         source = self._source(path)
@@ -79,6 +86,10 @@ class Reader:
             try:
                 if isinstance(raw, Diagnostic):
                     raise AtomcError(raw)
+                if not (data := marks.without_exported(raw.data)).strip() and raw.data.strip():
+                    self.passed_over.append(path)
+                    continue
+                raw = raw._replace(data=data)
                 is_pictured = raw.format == "pdf" and bool(self._config.ingest_vision_model)
                 document = loader.pdf(raw) if is_pictured else loader.load(raw)
             except AtomcError as error:

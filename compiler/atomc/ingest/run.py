@@ -18,7 +18,7 @@ from atomc.documents.document import Document
 from atomc.documents.loading import paged
 from atomc.ingest import pages, sidecar
 from atomc.ingest.asking import Asker
-from atomc.ingest.front_matter import front_matter
+from atomc.ingest.front_matter import FrontMatter, front_matter
 from atomc.ingest.journal import Journal
 from atomc.ingest.node import Ids, Node
 from atomc.ingest.normal import Normalised
@@ -47,6 +47,7 @@ class Request(NamedTuple):
     base_url: str | None = None
     log: Path | None = None
     force: bool = False
+    retry: bool = False
 
 
 class Run:
@@ -70,7 +71,8 @@ class Run:
         with locked(self._root), contextlib.ExitStack() as stack:
             if self._request.tree:
                 pages.earlier_pages(self._request.tree)
-            earlier = {it[:2]: it for it in sidecar.load(self._state / "documents.json")}
+            self.reader.home, stored = sidecar.load(self._state / "documents.json", self._config.root)
+            earlier = {it[:2]: it for it in stored}
             self._connect(stack)
             tasks = self.reader.tasks(earlier, filter(None, (self._root, self._request.tree)))
             done = {it[:2]: it for it in self._trees(tasks, progress)}
@@ -84,9 +86,8 @@ class Run:
 
     def _connect(self, stack: contextlib.ExitStack) -> None:
         config = self._config
-        self._asker = Asker(
-            Journal(self._state / "replies.jsonl"), Journal(self._request.log or self._state / "calls.jsonl")
-        )
+        log = Journal(self._request.log or self._state / "calls.jsonl")
+        self._asker = Asker(Journal(self._state / "replies.jsonl"), log, retry=self._request.retry)
         if models := [name for name in (config.ingest_model, config.ingest_vision_model) if name]:
             server = stack.enter_context(contextlib.closing(Server(self._request.base_url, config.ingest_timeout)))
             largest = 1000 if self._chunking.adaptive else self._chunking.sizes.budget().maximum
@@ -128,13 +129,13 @@ class Run:
         builder = Builder(self._config, Ids(self._request.scope, task.folder), source, model, self._chunking.count)
         about = front_matter(normal.document.text)
         top = DocumentTree(self._config, self._chunking, normal, builder, readers).top(about)
-        return top, {node.file_stem: prime(node, task.folder, about.globs) for node in top.walk()}
+        return top, {node.file_stem: prime(node, task.folder, about) for node in top.walk()}
 
     def _seen(self, task: Task) -> tuple[Document, dict[int, str]]:
         """A PDF as the vision model reads it. A page that it fails on keeps the text that the file has."""
         from atomc.documents.pdf import page_image
 
-        source, text, *_, starts = task.document
+        source, text, starts = task.document.source, task.document.text, task.document.pages
         model = self._model(self._config.ingest_vision_model, source)
         assert model
         texts = [text[start:end].strip() for start, end in zip(starts, [*starts[1:], len(text)], strict=True)]
@@ -173,9 +174,9 @@ class Run:
             root.id = builder.ids.top() if above else root.id
             if self._request.tree:
                 pages.write_tree(self._request.tree, root)
-        self._update(_ABOVE, {node.file_stem: prime(node, "", ()) for node in above})
+        self._update(_ABOVE, {node.file_stem: prime(node, "", FrontMatter()) for node in above})
         self.counts["sections"] += len(above)
-        sidecar.save(self._state / "documents.json", documents)
+        sidecar.save(self._state / "documents.json", self.reader.home, documents)
 
 
 def _same(node: Node) -> Node:

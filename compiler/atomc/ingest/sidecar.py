@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,7 +27,14 @@ class Ingested(NamedTuple):
     top: Node
 
 
-def load(path: Path) -> list[Ingested]:
+class Sidecar(NamedTuple):
+    #: The folder that sources are paths from.
+    home: Path
+    documents: list[Ingested]
+
+
+def load(path: Path, root: Path) -> Sidecar:
+    """`root` is the project's. Without `atomc.toml` that is only the working folder, so an earlier run's is kept."""
     try:
         stored = json.loads(path.read_bytes())
         formats.refuse_newer(stored["format"], formats.INGEST_SIDECAR, Place(shown(path)))
@@ -34,23 +42,30 @@ def load(path: Path) -> list[Ingested]:
             Ingested(it["source"], it["message_id"], it["folder"], _node(it["tree"], it["source"], it["message_id"]))
             for it in stored["documents"]
         ]
+        home = Path(os.path.normpath(path.parent.resolve() / stored["home"]))
         names = [name for it in documents for name in (it.folder, *(node.file_stem for node in it.top.walk()))]
         if any(not name or not name.replace("-", "").isalnum() for name in names):
             raise ValueError("a name in it is not one that ingest gives")
     except FileNotFoundError:
-        return []
+        return Sidecar(root, [])
     except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
         hint = "delete it, and ingest all the documents again"
         raise ConfigError(diagnose("config", f"this file is damaged: {error}", Place(shown(path)), hint=hint)) from None
-    return documents
+    return Sidecar(home if any(os.path.exists(home / it.source) for it in documents) else root, documents)
 
 
-def save(path: Path, documents: list[Ingested]) -> None:
+def save(path: Path, home: Path, documents: list[Ingested]) -> None:
     rows = [
         {"source": it.source, "message_id": it.message_id, "folder": it.folder, "tree": _row(it.top)}
         for it in documents
     ]
-    text = json.dumps({"format": formats.INGEST_SIDECAR, "documents": rows}, ensure_ascii=False, indent=1) + "\n"
+    way_home = os.path.relpath(home.resolve(), path.parent.resolve()).replace(os.sep, "/")
+    text = (
+        json.dumps(
+            {"format": formats.INGEST_SIDECAR, "home": way_home, "documents": rows}, ensure_ascii=False, indent=1
+        )
+        + "\n"
+    )
     try:
         atomic.update(path, text.encode(errors="backslashreplace"))
     except OSError as error:

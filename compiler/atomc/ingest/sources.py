@@ -3,7 +3,7 @@
 import contextlib
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from atomc import atomic
@@ -11,6 +11,8 @@ from atomc.build.sources import SUFFIX
 from atomc.diagnostics import Diagnostic, Place, diagnose
 from atomc.disk import shown, unwritable
 from atomc.emit.survey import read
+from atomc.entry import ALWAYS_APPLY
+from atomc.ingest.front_matter import FrontMatter
 from atomc.ingest.node import Node, mark
 from atomc.ingest.normal import printable
 from atomc.syntax.formatter import WIDTH
@@ -20,7 +22,7 @@ _HEADER = "// Made by atomc ingest (format 1, {}). Once you edit this file, inge
 _SIGNED = re.compile(r"// Made by atomc ingest \(format 1, (\w+)\).*\n")
 
 
-def prime(node: Node, domain: str, globs: Sequence[str]) -> str:
+def prime(node: Node, domain: str, about: FrontMatter) -> str:
     """A node's source, in the layout of `atomc fmt`."""
     authors = [f"{key}: {spell(model)}" for key, model in sorted(node.written_by.items())]
     groups: list[dict[str, str | None]] = [
@@ -29,7 +31,8 @@ def prime(node: Node, domain: str, globs: Sequence[str]) -> str:
         {"rewrite": _text(node.rewrite), "continues": _text(node.continues), "text": _text(printable(node.text))},
         {"includes": _bracketed("includes", [spell(child.id) for child in node.children], "[]")},
         {
-            "globs": _bracketed("globs", [*map(spell, globs)], "[]"),
+            "globs": _bracketed("globs", [*map(spell, about.globs)], "[]"),
+            "tags": f"[{ALWAYS_APPLY}]" if about.always_applies and not node.children else "",
             "source": node.source and spell(printable(node.source)),
             "message-id": node.message_id and spell(printable(node.message_id)),
             "written-by": _bracketed("written-by", authors, "{}"),

@@ -28,6 +28,8 @@ class Branch(NamedTuple):
     make: Callable[[], Node]
     #: The nearest headings inside it.
     inner: tuple[str, ...] = ()
+    #: Whether its start could move with an edit before it. Groups start at the others, where they can.
+    may_move: bool = False
 
 
 class Builder:
@@ -60,7 +62,7 @@ class Builder:
         most, depth = self._config.ingest_group_size * (_OFFERED if self.model else 1), 0
         while len(branches) > max(3, most):
             depth += 1
-            marks = [mark(branch.first, str(depth)) for branch in branches]
+            marks = [f"{branch.may_move:d}{mark(branch.first, str(depth))}" for branch in branches]
             groups = stable_groups(branches, marks, most)
             branches = [self._branch(group, "", title, [group[0].first, str(depth)]) for group in groups]
         if len(branches) == 1:
@@ -76,7 +78,7 @@ class Builder:
             has_opening = bool(title) and not (branches[0].title or branches[0].inner) and bool(titles)
             return self._section(pending, self.ids.new("section", under, *identity), title, under, titles, has_opening)
 
-        return Branch(branches[0].first, title, make, tuple(titles))
+        return Branch(branches[0].first, title, make, tuple(titles), branches[0].may_move)
 
     def _grouped(self, pending: list[Node], under: str) -> list[Node]:
         """While the pending summaries are past a threshold, the model groups them."""

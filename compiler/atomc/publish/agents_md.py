@@ -5,17 +5,16 @@ from bisect import bisect_left
 from collections import Counter
 from pathlib import Path
 
+from atomc import marks
 from atomc.diagnostics import AtomcError, Place, diagnose
 from atomc.disk import shown
 from atomc.encoding import read_bytes, unicode_encoding
 from atomc.publish.files import Export
-from atomc.publish.shelf import Shelf, claim_of, topics
+from atomc.publish.shelf import Shelf, topics
 from atomc.rendering import render
 
 #: Codex reads no more than this, and does not say so.
 MOST_BYTES = 32 * 1024
-_BEGIN = "<!-- atomc:begin (format 1). Made by atomc export agents-md: edit the atoms, not this block. -->"
-_END = "<!-- atomc:end -->"
 _MARKER = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?(<!-- atomc:(begin|end)\b[^\n]*?-->)")
 _TOPICS = 8
 
@@ -59,13 +58,13 @@ class _Steps:
         brief, full = [], {}
         for domain, cards in self._shelf.domains.items():
             if detail[domain] == 3:
-                full[domain] = [f"- `{card.id}`: {claim_of(card)}" for card in cards]
+                full[domain] = [f"- `{card.id}`: {card.line}" for card in cards]
             elif detail[domain]:
                 about = [f"`{card.id}`" for card in cards] if detail[domain] == 2 else topics(cards, domain)[:_TOPICS]
                 brief.append(f"- **{domain}** ({len(cards)}): {', '.join(about)}")
         unlisted = len(self._shelf.domains) - len(detail)
         text = render("exports/agents.md.j2", compiled=self._compiled, brief=brief, full=full, unlisted=unlisted)
-        return f"{_BEGIN}\n{text}{_END}"
+        return f"{marks.BEGIN}\n{text}{marks.END}"
 
 
 def _surroundings(path: Path) -> tuple[bytes, bytes, str]:

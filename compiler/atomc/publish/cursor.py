@@ -3,8 +3,10 @@
 import re
 from pathlib import Path
 
-from atomc.publish.files import Export, mark, owned
-from atomc.publish.shelf import Shelf, atom_names, claim_of
+from atomc.entry import ALWAYS_APPLY
+from atomc.marks import mark
+from atomc.publish.files import Export, owned
+from atomc.publish.shelf import Shelf, atom_names
 from atomc.rendering import render
 
 _CHOICE = re.compile(r"\{([^{}]*,[^{}]*)\}")
@@ -15,9 +17,13 @@ def export(shelf: Shelf, top: Path) -> Export:
     names, texts = atom_names(shelf.cards), {}
     for card in shelf.cards:
         # The front matter is not YAML: Cursor reads each line bare, and splits the globs at every comma.
-        variables = {"description": re.sub("-{3,}", "—", claim_of(card)), "globs": ", ".join(_expanded(card.globs))}
+        variables = {"description": re.sub("-{3,}", "—", card.line), "globs": ", ".join(_expanded(card.globs))}
         texts[f"{names[card.id]}.mdc"] = render(
-            "exports/rule.mdc.j2", page=shelf.page(card), mark=mark("export cursor"), **variables
+            "exports/rule.mdc.j2",
+            page=shelf.page(card),
+            always=ALWAYS_APPLY in card.tags,
+            mark=mark("export cursor"),
+            **variables,
         )
     return owned("export cursor", top, texts, top.glob("*.mdc"))
 

@@ -10,10 +10,7 @@ from atomc import atomic
 from atomc.diagnostics import AtomcError, Diagnostic, Place, diagnose
 from atomc.disk import shown, unwritable
 from atomc.emit.survey import read
-
-
-def mark(command: str) -> str:
-    return f"<!-- Made by atomc {command} (format 1). Edit the atoms, not this file. -->"
+from atomc.marks import mark
 
 
 class Export(NamedTuple):

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from atomc.publish.files import Export, mark, owned
-from atomc.publish.shelf import Shelf, claim_of, title_of
+from atomc.marks import mark
+from atomc.publish.files import Export, owned
+from atomc.publish.shelf import Shelf, title_of
 from atomc.rendering import render
 from atomc.retrieval.compiled import Card
 from atomc.text.markdown import as_label
@@ -14,9 +15,7 @@ def export(shelf: Shelf, path: Path, link_prefix: str | None) -> Export:
 
     def line(card: Card) -> str:
         url = shelf.url_from(shelf.catalogue.folder.path if link_prefix else path.parent, card)
-        return (
-            f"- [{as_label(card.name)}]({link_prefix.rstrip('/') + '/' if link_prefix else ''}{url}): {claim_of(card)}"
-        )
+        return f"- [{as_label(card.name)}]({link_prefix.rstrip('/') + '/' if link_prefix else ''}{url}): {card.line}"
 
     domains = {domain: [*map(line, cards)] for domain, cards in shelf.domains.items()}
     title = title_of(shelf.cards)

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from atomc.entry import LEVELS
-from atomc.publish.files import Export, mark, owned
+from atomc.marks import mark
+from atomc.publish.files import Export, owned
 from atomc.publish.markup import to_html
-from atomc.publish.shelf import claim_of, title_of
+from atomc.publish.shelf import title_of
 from atomc.rendering import render, source
 from atomc.retrieval.catalogue import Catalogue
 from atomc.retrieval.compiled import Card
@@ -49,7 +50,7 @@ def _atom(catalogue: Catalogue, card: Card) -> dict[str, Any]:
         "kind": card.kind,
         "name": card.name,
         "version": card.version,
-        "claim": claim_of(card),
+        "claim": card.line,
         "domains": card.domains,
         "tags": card.tags,
         "deprecated": card.is_deprecated,

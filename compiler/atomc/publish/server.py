@@ -46,7 +46,6 @@ class Server(MCPServer[None]):
             return [
                 Resource(uri=f"atom://{quote(atom_id[1:])}/full", name=atom_id, description=claim, mime_type=_MARKDOWN)
                 for atom_id, claim in self._tools.claims().items()
-                if claim
             ]
 
 
@@ -68,6 +67,8 @@ def _told_as(kind: type[Exception]) -> Iterator[None]:
     except AtomcError as error:
         first = error.diagnostics[0]
         kind = ResourceNotFoundError if kind is ResourceError and first.code == "unknown-id" else kind
-        raise kind(first.message + (f"; {first.hint}" if first.hint else "")) from None
+        raise kind(
+            (first.file and f"{first.file}: ") + first.message + (f"; {first.hint}" if first.hint else "")
+        ) from None
     except ValueError as error:
         raise kind(str(error)) from None

@@ -14,7 +14,6 @@ from atomc.retrieval.catalogue import Catalogue
 from atomc.retrieval.compiled import Card
 from atomc.text.prose import slug
 
-_WARNINGS = ("anti-pattern", "counter-example")
 _LONGEST_NAME = 64
 _SCOPES = 3
 
@@ -42,11 +41,6 @@ class Shelf:
 
     def url_from(self, folder: Path, card: Card) -> str:
         return quote(self.path_from(folder, card), safe="/@")
-
-
-def claim_of(card: Card) -> str:
-    """A claim that does not mislead in a list."""
-    return ("Avoid: " if card.kind in _WARNINGS else "") + " ".join(card.claim.split())
 
 
 def title_of(cards: Iterable[Card]) -> str:

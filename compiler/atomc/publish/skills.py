@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from atomc.emit.yaml_text import quote
-from atomc.publish.files import Export, mark, owned
-from atomc.publish.shelf import Shelf, atom_names, claim_of, file_names, topics
+from atomc.marks import mark
+from atomc.publish.files import Export, owned
+from atomc.publish.shelf import Shelf, atom_names, file_names, topics
 from atomc.rendering import render
 from atomc.retrieval.compiled import Card
 from atomc.text.prose import cut
@@ -29,7 +30,7 @@ def export(shelf: Shelf, top: Path) -> Export:
         texts |= {
             f"{name}/references/{files[it.id]}.md": f"{shelf.page(it)}\n{mark('export skills')}\n" for it in cards
         }
-        lines = [f"- {claim_of(it)} ([{it.kind}](references/{files[it.id]}.md))" for it in cards]
+        lines = [f"- {it.line} ([{it.kind}](references/{files[it.id]}.md))" for it in cards]
         pages = list(_paged(lines, shelf.catalogue.tokenizer.count))
         if pages[1:]:
             lines, first = [], 0
@@ -52,7 +53,8 @@ def _description(domain: str, cards: list[Card], room: int) -> str:
     tops = [card for card in cards if card.id not in included]
     text = f"This team's guidance on {domain}. Use it for work that touches: {', '.join(topics(cards, domain)[:200])}."
     if len(tops) == 1 and tops[0].kind in ("section", "passage", "collection"):
-        text = tops[0].description or tops[0].claim
+        own = tops[0].description or tops[0].claim
+        text = own if re.search(r"(?i)\b(use|when)\b", own) else f"{own} {text}"
     # Hosts refuse angle brackets here, and the validator takes three hyphens for the end of the front matter.
     text = re.sub("-{3,}", "—", " ".join(text.split())).replace("<", "‹").replace(">", "›")
     return text if len(text) <= room else cut(text, lambda part: len(part) <= room) or text[:room]

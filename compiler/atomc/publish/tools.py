@@ -78,7 +78,7 @@ class Tools(Corpus):
                 {
                     "id": card.id,
                     "kind": card.kind,
-                    "description": prefix + card.claim,
+                    "description": prefix + card.line,
                     "tokens": card.tokens[LEVELS.index(level)],
                     "level": level,
                     "path": str(Path(catalogue.folder.path, card.id, CHUNKS, f"{level}.md").absolute()),
@@ -91,11 +91,11 @@ class Tools(Corpus):
 
     def claims(self) -> dict[str, str]:
         with self._current() as catalogue:
-            return catalogue.listing.claims
+            return {card.id: card.line for card in catalogue.cards() if not card.is_deprecated}
 
 
 def _line(catalogue: Catalogue, atom_id: str) -> str:
     if atom_id not in catalogue:
         return f"{atom_id} (not in the corpus)"
     card = catalogue.card(atom_id)
-    return f"{atom_id} ({'deprecated ' * card.is_deprecated}{card.kind}, {card.tokens[2]} tokens): {card.claim}"
+    return f"{atom_id} ({card.kind}, {card.tokens[2]} tokens): {card.line}"

@@ -81,7 +81,8 @@ class Catalogue:
         """The id that a user means by an id, or by its part after the `/`."""
         found = [name] if name in self else [it for it in self.listing.claims if it.partition("/")[2] == name]
         if len(found) != 1:
-            hint = did_you_mean(found[0] if found else IdSpeller(self.listing.claims).suggest(name[:500]))
+            near = found or [it for it in self.listing.claims if it.endswith(f"-{name}")]
+            hint = did_you_mean(near[0] if near else IdSpeller(self.listing.claims).suggest(name[:500]))
             message = f"{len(found)} atoms go by `{name}`" if found else f"no atom has the id `{name[:200]}`"
             raise AtomcError(diagnose("unknown-id", message, hint=hint or "a search prints the ids"))
         return found[0]

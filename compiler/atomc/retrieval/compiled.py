@@ -20,6 +20,7 @@ from atomc.stamps import joint_stamp
 
 # Every value stays text, which is quicker, and spares `no` from becoming False.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_TO_AVOID = ("anti-pattern", "counter-example")
 _AGAIN = "run `atomc compile`"
 
 
@@ -65,6 +66,12 @@ class Card(NamedTuple):
     @property
     def cluster(self) -> str:
         return (self.domains or self.tags or ["general"])[0]
+
+    @property
+    def line(self) -> str:
+        """The claim, as it must read in a list, where no heading or kind stands beside it."""
+        warning = f"Deprecated{self.successor and f' for {self.successor}'}: " * self.is_deprecated
+        return warning + "Avoid: " * (self.kind in _TO_AVOID) + " ".join(self.claim.split())
 
     def labels(self) -> set[str]:
         """What filters match, such as `kind:rule`."""

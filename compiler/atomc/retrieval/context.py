@@ -78,7 +78,9 @@ class _Packing:
         for hit in hits:
             if atom_id := self._admit(hit, "matches the task", ("core", "summary")):
                 direct.append(atom_id)
-                if len(direct) == 1 and self._cost(atom_id, "full") <= half:
+                # A passage's core is only its opening, not its gist.
+                is_passage = self._catalogue.card(atom_id).kind == "passage"
+                if is_passage or (len(direct) == 1 and self._cost(atom_id, "full") <= half):
                     self._raise(atom_id, "full")
         for atom_id in [*self.chosen]:
             self._raise(atom_id, "core")

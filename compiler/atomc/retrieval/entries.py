@@ -94,7 +94,7 @@ class Preparing(NamedTuple):
             chunks = self.chunking.chunks(document)
         except AtomcError as error:
             return Entry(item.path, item.digest, diagnostics=error.diagnostics)
-        rows = [_row(chunk, card) for chunk in chunks]
+        rows = [_row(chunk, card, "" if chunk.index else document.envelope) for chunk in chunks]
         texts += [chunk.context + chunk.text for chunk in chunks]
         in_mailbox = isinstance(item.content, Raw) and item.content.line
         name = item.id or (f"{document.source}#{document.message_id}" if in_mailbox else document.source)
@@ -104,9 +104,9 @@ class Preparing(NamedTuple):
         )
 
 
-def _row(chunk: Chunk, card: Card | None) -> Row:
+def _row(chunk: Chunk, card: Card | None, envelope: str) -> Row:
     title, lead = "", chunk.context.removeprefix("Subject: ")
     if card:
         title, lead = " ".join([card.name, card.id.partition("/")[2].removeprefix(card.kind), *card.tags]), card.claim
-    hidden = hidden_terms(title), hidden_terms(f"{lead} {chunk.text}")
+    hidden = hidden_terms(title), f"{hidden_terms(f'{lead} {chunk.text} {envelope}')} {envelope}".strip()
     return Row(chunk.start, chunk.end, chunk.page, title, lead, chunk.text, *hidden)

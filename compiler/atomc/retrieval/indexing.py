@@ -88,7 +88,7 @@ class Indexer:
         self._progress("Documents", self.counts["added"] + self.counts["changed"] + self.counts["unchanged"], None)
 
     def _items(self, paths: Sequence[Path], forced: Format | None) -> Iterator[Item]:
-        for found in finding.files_in(paths, self.passed_over, INDEX):
+        for found in finding.files_in(paths, self.passed_over, [INDEX]):
             if isinstance(found, Diagnostic):
                 self._fail(self._key(Path(found.file)), [found])
             elif found.is_dir():

@@ -15,7 +15,7 @@ _ENOUGH = {(True, True): 0.25, (True, False): 0.55, (False, True): 0.45, (False,
 #: A word that no atom has may be the task's subject or only its setting, so it counts for this share of a rare one.
 _UNKNOWN_WORD = 0.6
 #: A long task has many words that no atom has, so beyond the weight of this many rare words, more count for nothing.
-_LONGEST_TASK = 8
+_LONGEST_TASK = 4
 
 
 def direct_hits(store: Store, task: str, labels: list[list[str]]) -> list[str]:

@@ -1,9 +1,11 @@
 """Ranking the chunks of a store: by words, by vectors, or by both."""
 
+import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 from atomc.diagnostics import AtomcError, ConfigError, diagnose
+from atomc.extras import require
 from atomc.models.embedding import Embedder, Vectors, embedder
 from atomc.retrieval import fusion, terms
 from atomc.retrieval.entries import unpacked
@@ -66,10 +68,9 @@ class Searcher:
         """The neighbours of a document: by its mean vector, and by its rarest words."""
         with self._store.transaction():
             live = self._store.live()
-            query = f"SELECT number, packed FROM documents_{live.n} WHERE id = ?" if live else ""
-            if not live or not (
-                found := self._store.sql.execute(query, (name.encode(errors="replace").decode(),)).fetchone()
-            ):
+            query = f"SELECT number, packed FROM documents_{live.n} WHERE id IN (?, ?)" if live else ""
+            name = name.encode(errors="replace").decode()
+            if not live or not (found := self._store.sql.execute(query, (name, posixpath.normpath(name))).fetchone()):
                 raise AtomcError(diagnose("unknown-id", f"nothing has the id `{name}`", hint="a search prints the ids"))
             mode = self._mode(live, wanted)
             vector = None if mode == "lexical" else self._vectors(live).of_document(found[0])
@@ -82,6 +83,8 @@ class Searcher:
             raise ConfigError(
                 diagnose("config", "there are no vectors to search", hint="`atomc index --embed` adds them")
             )
+        if has_vectors and wanted.mode != "lexical":
+            require("numpy", extra="embed", purpose="searching a store's vectors, unless with `--mode lexical`,")
         return wanted.mode or ("hybrid" if has_vectors else "lexical")
 
     def _embed(self, live: Generation, query: str) -> Vectors:

@@ -18,7 +18,8 @@ _SENTENCE_MARK = re.compile(
     rf"|(?<=[。！？।؟])[。！？।؟]*+{_CLOSING})"
 )
 _ABBREVIATION = re.compile(
-    r"(?:\b(?:e\.g|i\.e|vs|cf|viz|approx|incl|resp|et al|Mrs?|Ms|Dr|Prof|St|Jr|Sr|Fig|fig|No|Vol|Sec|Ch|pp?|Inc|Ltd)"
+    r"(?:\b(?:e\.g|i\.e|vs|cf|viz|approx|incl|resp|et al|Mrs?|Ms|Dr|Prof|St|Jr|Sr|Fig|fig|No|Vol|Sec|Ch|pp?|Inc|Ltd"
+    r"|v|Maj|Gen|Col|Capt|Lt|Sgt|Gov|Sen|Rep|Rev|Hon|Mt|Dept|Eq)"
     r"|(?<![\w-])(?:[A-Z]\.)*[A-Z]|^\s*\d+)\Z"
 )
 _SPACE = re.compile(r"[ \t\n]*")
