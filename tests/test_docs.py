@@ -2,6 +2,9 @@
 
 import os
 import re
+import shlex
+import shutil
+import subprocess
 
 import pytest
 from click.testing import CliRunner
@@ -37,6 +40,45 @@ def test_the_readme_shows_real_output(project):
     assert fenced("README.md", "markdown")[:3] == pages
     stated = re.findall(r"\.md, (\d+) tokens", (ROOT / "README.md").read_text("utf-8"))
     assert [int(number) for number in stated] == [count(page) for page in pages]
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if any(it.startswith("atomc") for it in fenced(page, "sh"))], ids=lambda it: it.name
+)
+def test_a_pages_commands_run(project, page):
+    """In a project that has our atoms and the README's, and these pages for documents."""
+    shutil.copytree(ROOT / "atoms", project.root / "atoms")
+    project.write("atoms/a.prime", fenced("README.md", "prime")[0])
+    shutil.copytree(ROOT / "docs", project.root / "docs")
+    project.run("compile")
+    lines = [line for block in fenced(page, "sh") for line in block.splitlines() if line.startswith("atomc ")]
+    assert lines
+    for line in lines:
+        result = project.run(*shlex.split(line.partition(" > ")[0], comments=True)[1:])
+        assert result.stdout and "No atom is" not in result.stderr and "Nothing was found" not in result.stderr, line
+
+
+@pytest.mark.installs
+@pytest.mark.parametrize(("page", "start"), [("README.md", "uv tool install"), ("docs/kinds.md", "cd examples")])
+def test_the_commands_that_install_run(tmp_path, page, start):
+    clone = tmp_path / "clone"
+    shutil.copytree(ROOT, clone, ignore=shutil.ignore_patterns(".*", "tests"))
+    places = {"UV_TOOL_DIR": str(tmp_path / "tools"), "UV_TOOL_BIN_DIR": str(tmp_path / "bin"), "VIRTUAL_ENV": ""}
+    [block] = [block for block in fenced(page, "sh") if block.startswith(start)]
+    environment = os.environ | places | {"PATH": f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}"}
+    script = block + "atomc compile" * (page == "README.md")
+    done = subprocess.run(["bash", "-ec", script], cwd=clone, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0 and "Compiled " in done.stdout, done.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_command_and_flag_that_is_named_exists(page):
+    commands = {name: main.get_command(None, name).params for name in COMMANDS}
+    flags = {name: {flag for it in found for flag in it.opts + it.secondary_opts} for name, found in commands.items()}
+    text = re.sub(r"(?ms)^```.*?^```$", "", page.read_text("utf-8"))
+    for name, rest in re.findall(r"`atomc ([a-z]+)([^`]*)`", text):
+        assert set(re.findall(r"--[\w-]+", rest)) <= flags[name]
+    assert set(re.findall(r"`(--[a-z][\w-]*)", text)) <= set().union(*flags.values(), ["--auto-truncate"])
 
 
 def test_the_table_of_kinds():

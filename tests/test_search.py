@@ -194,3 +194,11 @@ def test_a_slip_in_a_filter_is_named(project):
     for command, status in ((["search", "oil"], 0), (["context", "oil"], 0), (["export", "cursor", "-o", "x"], 2)):
         remark = project.run(*command, "--kind", "rules", status=status).stderr
         assert "No atom has the kind `rules`. Did you mean `rule`?" in remark
+
+
+def test_one_new_size_leaves_the_others_as_the_store_has_them(project):
+    project.write("a.md", "Dig the beds. " * 200)
+    project.run("index", "a.md", "--store", "s.db", "--max-tokens", 40)
+    project.run("index", "a.md", "--store", "s.db", "--overlap", 0)
+    hits = project.json("search", "beds", "--passages", "-k", 99, "--store", "s.db")
+    assert sorted(hit["text"].count("Dig") for hit in hits) == [10] * 20

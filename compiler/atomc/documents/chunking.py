@@ -53,9 +53,11 @@ class Chunking(NamedTuple):
 
     def or_else(self, other: "Chunking") -> "Chunking":
         """These settings, with the other's wherever one is at its default."""
-        usual = Chunking(Sizes(), self.tokenizer)
-        return Chunking._make(
-            theirs if own == default else own for own, default, theirs in zip(self, usual, other, strict=True)
+        usual, sizes = Chunking(Sizes(), self.tokenizer), self.sizes.over(other.sizes)
+        sizes.budget()
+        values = zip(self, usual, other, strict=True)
+        return Chunking._make(theirs if own == default else own for own, default, theirs in values)._replace(
+            sizes=sizes
         )
 
     @property

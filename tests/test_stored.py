@@ -1,0 +1,86 @@
+"""What users stored with a release opens, whole, in this one.
+
+Each folder of `stored/` is a project as a release left it, with every format that users keep. Never change one:
+when a format changes, add a folder that has the same sources and documents.
+"""
+
+import json
+import shutil
+
+import pytest
+
+from support import ROOT, ingested
+
+STORE = ("--store", "search.db")
+
+
+@pytest.fixture(params=sorted(path.name for path in (ROOT / "tests/stored").iterdir()))
+def stored(request, project, server):
+    shutil.copytree(ROOT / "tests/stored" / request.param, project.root, dirs_exist_ok=True)
+
+    def vectors(call):
+        return [[text.lower().count(word) + 0.01 for word in ("fern", "rose", "heap")] for text in call.body["input"]]
+
+    server.script = lambda call: vectors(call) if call.task == "embed" else None
+    return project
+
+
+def found(project, *args):
+    return project.json("search", *args, *STORE)[0]
+
+
+def test_sources_settings_kinds_and_templates_compile(stored):
+    stored.run("check", "--strict")
+    assert "Compiled 6 atoms" in stored.run("compile", "--strict").stdout
+    assert "**In spring:** Oil the hinges." in stored.run("show", "oil", "--level", "summary").stdout
+    assert stored.index().get("core_ceiling") == "180" and "blocks → @shed/can" in stored.run("graph", "oil").stdout
+
+
+def test_a_compiled_folder_is_read_without_its_sources(stored):
+    shutil.rmtree(stored.root / "atoms")
+    assert [it["id"] for it in stored.json("context", "wax the latch")["atoms"]] == ["@shed/oil", "@shed/can"]
+    assert "2 of 2 tests passed" in stored.run("eval").stdout
+    assert "6 atoms" in stored.run("report", "-o", "report.html").stdout
+
+
+def test_a_compiled_folder_is_still_atomcs_to_prune(stored):
+    (stored.root / "atoms/shed.prime").unlink()
+    (stored.out / "_index.xml").unlink()
+    assert "3 removed" in stored.run("compile").stdout
+
+
+def test_ingest_goes_on_from_its_sidecar_checkpoint_and_tree(stored, server):
+    before = json.loads((stored.root / "tree/hierarchy.json").read_bytes())["nodes"]
+    command = ("ingest", "--scope", "beds", "--tree", "tree", "--model", "m")
+    assert "kept as edited" not in stored.run(*command, "docs").stdout
+    assert server.calls == [] and ingested(stored).keys() == before.keys()
+    (stored.root / "docs/beds.md").unlink()
+    stored.write("docs/shed.md", "Sweep the floor.")
+    assert "3 removed" in stored.run(*command, "docs").stdout
+    assert len(list((stored.root / "tree/content").rglob("*.md"))) == 1
+
+
+def test_a_store_is_searched_and_kept_up_to_date(stored, server):
+    assert found(stored, "heap", "--mode", "vector")["text"] == "Turn the heap on Sunday."
+    assert found(stored, "hinges", "--tag", "gates")["id"] == "@shed/oil"
+    server.calls.clear()
+    assert "8 documents: 0 added, 8 unchanged" in stored.run("index", "docs", "note.eml", "compiled", *STORE).stdout
+    assert server.calls == []
+
+
+def test_a_store_holds_all_that_a_new_generation_needs(stored):
+    stored.write("new.md", "Sweep the floor.")
+    assert "has 9 documents" in stored.run("index", "new.md", *STORE, "--no-embed").stdout
+    assert found(stored, "rota@example.org")["id"] == "note.eml"
+    assert found(stored, "spout", "--kind", "term")["id"] == "@shed/can"
+
+
+def test_exports_are_still_atomcs_to_replace(stored):
+    shutil.rmtree(stored.root / "atoms")
+    stored.add("new", 'claim: "Sweep the floor."')
+    stored.run("compile")
+    for target, out in (("skills", "skills"), ("cursor", "rules"), ("agents-md", "."), ("llms-txt", ".")):
+        stored.run("export", target, "-o", out)
+    files = [*stored.root.glob("[sr]*/**/*.md*"), stored.root / "AGENTS.md", stored.root / "llms.txt"]
+    assert all("Sweep the floor." in path.read_text() and "hinges" not in path.read_text() for path in files)
+    assert (stored.root / "AGENTS.md").read_text().startswith("Written by hand.\n")
