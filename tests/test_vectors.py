@@ -1,6 +1,5 @@
 """Hybrid search, with a tiny ONNX model, a scripted server and a real cluster."""
 
-import csv
 import json
 import os
 import signal
@@ -14,7 +13,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from generate import WORD_TOKENIZER
 from servers import Failure
-from support import mailbox, until
+from support import ROOT, mailbox, until
 
 STORE = ("--store", "s.db")
 #: The words of one group mean the same to the models here.
@@ -151,24 +150,7 @@ with distributed.LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1
 
 
 @pytest.mark.installs
-def test_recall_with_a_real_model(project, corpora):
-    with (corpora / "retrieval/questions_df.csv").open(encoding="utf-8") as file:
-        questions = list(csv.DictReader(file))
-    stdin = "".join(" ".join(row["question"].split()) + "\n" for row in questions)
-
-    def recall(mode):
-        printed = project.run(
-            "search", "-", *STORE, "--passages", "-k", 5, "--mode", mode, "--format", "json", stdin=stdin
-        )
-        shares = []
-        for row, hits in zip(questions, map(json.loads, printed.stdout.splitlines()), strict=True):
-            answer = {at for it in json.loads(row["references"]) for at in range(it["start_index"], it["end_index"])}
-            found = {at for hit in hits if row["corpus_id"] in hit["id"] for at in range(hit["start"], hit["end"])}
-            shares.append(len(answer & found) / len(answer))
-        print(mode, np.mean(shares))
-        return np.mean(shares)
-
-    for overlap in (0, 25):
-        sizes = ("--max-tokens", 200, "--overlap", overlap, "--tokenizer", "o200k_base")
-        project.run("index", corpora / "retrieval/corpora", *STORE, *sizes, "--embed", "Xenova/all-MiniLM-L6-v2")
-        assert recall("hybrid") > recall("lexical") >= 0.915
+def test_recall_with_a_real_model(corpora):
+    command = [sys.executable, ROOT / "benchmarks/recall.py", corpora / "retrieval", "--sizes", "200"]
+    rows = [*map(json.loads, subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.splitlines())]
+    assert len(rows) == 2 and all(row["hybrid"] > row["lexical"] >= 91.5 for row in rows)

@@ -7,7 +7,7 @@ Ranked = tuple[int, int, float]
 
 #: How many chunks of each ranking are fused, at least.
 DEPTH = 50
-_VECTOR_SHARE = 0.35
+_VECTOR_SHARE = 0.45
 #: An answer often runs over the end of a chunk, so each gains this share of its better neighbour's score.
 _NEIGHBOUR_SHARE = 0.3
 
