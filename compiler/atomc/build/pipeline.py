@@ -23,14 +23,19 @@ from atomc.stamps import UNKNOWN
 def build(config: Config, src: Path, out: Path, progress: Progress = unwatched, *, write: bool = True) -> Report:
     """Without `write`, each file that a build would change is the error `stale-output`."""
     with locked(out, create=write), rare_collections():
-        cache, sources = Cache(src, out, fingerprint(config)), scan(src)
-        memory = cache.memory
-        if _is_current(memory, sources, os.fspath(out)):
-            report = judge(memory.diagnostics, config, src)
-            return report._replace(atoms=len(memory.folders), tokens=memory.tokens) if report.ok else report
-        from atomc.build.rebuild import rebuild, verify
+        return _build(config, src, out, progress, write)
 
-        return rebuild(config, sources, out, cache, progress) if write else verify(config, sources, out, progress)
+
+def _build(config: Config, src: Path, out: Path, progress: Progress, write: bool) -> Report:
+    """A function of its own, so that its objects are gone before the collector is back to walk them."""
+    cache, sources = Cache(src, out, fingerprint(config)), scan(src)
+    memory = cache.memory
+    if _is_current(memory, sources, os.fspath(out)):
+        report = judge(memory.diagnostics, config, src)
+        return report._replace(atoms=len(memory.folders), tokens=memory.tokens) if report.ok else report
+    from atomc.build.rebuild import rebuild, verify
+
+    return rebuild(config, sources, out, cache, progress) if write else verify(config, sources, out, progress)
 
 
 def _is_current(memory: Memory, sources: Sources, out: str) -> bool:
@@ -48,7 +53,7 @@ def _is_current(memory: Memory, sources: Sources, out: str) -> bool:
 def rare_collections() -> Iterator[None]:
     """A build makes millions of small objects and few cycles, so the usual collections only waste time."""
     before = gc.get_threshold()
-    gc.set_threshold(200_000, 50, 100)
+    gc.set_threshold(1_000_000, 50, 100)
     try:
         yield
     finally:

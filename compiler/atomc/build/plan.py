@@ -2,7 +2,7 @@
 
 import hashlib
 import marshal
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from atomc.build.corpus import Corpus
@@ -13,6 +13,7 @@ from atomc.emit.graph_file import graph_yaml
 from atomc.emit.index import index_xml
 from atomc.emit.layout import OWN_FILES
 from atomc.emit.writer import Change
+from atomc.graph import Graph
 
 
 class Plan(NamedTuple):
@@ -27,30 +28,38 @@ class SourceChangedError(AtomcError):
     """A source was saved between two readings of it in one build."""
 
 
-def plan(corpus: Corpus, out: str, written: Mapping[str, str]) -> Plan:
-    """`written` has the `contents` of the folders that earlier builds wrote, or "" where someone touched one."""
+def plan(corpus: Corpus, out: str, earlier: Callable[[], Mapping[str, str]]) -> Plan:
+    """`earlier` gives the `contents` of the folders that earlier builds wrote, or "" where someone touched one.
+
+    It is called late, since it may have to wait.
+    """
     graph, config = corpus.graph, corpus.job.config
-    present = survey.folders(out)
-    contents: dict[str, str] = {}
+    index = index_xml(graph, corpus.job.tokenizer_name(), config.aims, config.ceilings).encode()
+    atoms = [
+        (name, entry.id, own)
+        for name, unit in corpus.units.items()
+        for entry, own in zip(unit.entries, unit.outputs, strict=True)
+    ]
+    contents = {atom: own + _edges_digest(graph, atom) for _, atom, own in atoms}
+    present, written = survey.folders(out), earlier()
     due: list[tuple[str, bytes]] = []
     lacking: set[str] = set()
-    for name, unit in corpus.units.items():
-        for entry, own in zip(unit.entries, unit.outputs, strict=True):
-            edges = graph.edges[entry.id], graph.incoming[entry.id]
-            # Version 2 of marshal gives equal bytes for equal values, and far sooner than `graph_yaml`.
-            contents[entry.id] = own + hashlib.blake2b(marshal.dumps(edges, 2), digest_size=8).hexdigest()
-            held = written.get(entry.id, "") if entry.id in present else ""
-            if held == contents[entry.id]:
-                continue
-            due.append((entry.id, graph_yaml(entry.id, *edges).encode()))
-            at_hand = entry.id in corpus.files or held.startswith(own)
-            if not at_hand and (entry.id not in present or _on_disk(f"{out}/{entry.id}") != own):
-                lacking.add(name)
+    for name, atom, own in atoms:
+        if (held := written.get(atom, "") if atom in present else "") == contents[atom]:
+            continue
+        due.append((atom, graph_yaml(atom, graph.edges[atom], graph.incoming[atom]).encode()))
+        at_hand = atom in corpus.files or held.startswith(own)
+        if not at_hand and (atom not in present or _on_disk(f"{out}/{atom}") != own):
+            lacking.add(name)
     _render_again(corpus, sorted(lacking))
     kept = (None,) * len(OWN_FILES)
     changes = [Change(atom, (*corpus.files.get(atom, kept), edges), atom not in present) for atom, edges in sorted(due)]
-    index = index_xml(graph, corpus.job.tokenizer_name(), config.aims, config.ceilings).encode()
     return Plan(changes, index, survey.stale(out, present, graph.entries, written), contents)
+
+
+def _edges_digest(graph: Graph, atom: str) -> str:
+    # Version 2 of marshal gives equal bytes for equal values, and far sooner than `graph_yaml`.
+    return hashlib.blake2b(marshal.dumps((graph.edges[atom], graph.incoming[atom]), 2), digest_size=8).hexdigest()
 
 
 def _on_disk(folder: str) -> str:

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import time
+from concurrent.futures import Executor, Future
 from pathlib import Path
 
 from atomc import executors
@@ -41,7 +42,7 @@ def verify(config: Config, sources: Sources, out: Path, progress: Progress) -> R
         report = judge(corpus.silenced(corpus.diagnostics())[0], config, sources.folder)
         if not passes(report.diagnostics, strict=False):
             return report
-        stale = in_order(drift(plan(corpus, os.fspath(out), {}), os.fspath(out)))
+        stale = in_order(drift(plan(corpus, os.fspath(out), dict), os.fspath(out)))
         return Report(report.ok and not stale, (*report.diagnostics, *stale), len(corpus.graph.entries))
 
 
@@ -51,9 +52,10 @@ class _Rebuild:
         self._sources = sources
         self._out = out
         self._cache = cache
-        #: The stamps and the contents of the atom folders that atomc wrote, or blanks if they have changed since.
+        #: The stamps and the contents of the atom folders that atomc wrote, or blanks where `_written` found a change.
         self._folders: dict[str, int] = {}
         self._contents: dict[str, str] = {}
+        self._altered: Future[list[str]]
 
     def run(self, progress: Progress) -> Report:
         settle(self._sources.newest)
@@ -61,11 +63,11 @@ class _Rebuild:
         # With no atom folder there, all must be rendered anyway.
         fresh = fresh if survey.has_scopes(self._out) else list(self._sources.stamps)
         with Corpus(self._config, self._sources, fresh, progress) as corpus:
-            corpus.compile(self._recall)
+            corpus.compile(lambda: self._recall(corpus.executor))
             diagnostics, _ = corpus.silenced(corpus.diagnostics())
             report, frame = judge(diagnostics, self._config, self._sources.folder), UNKNOWN
             if report.ok:
-                planned = plan(corpus, self._out, self._contents)
+                planned = plan(corpus, self._out, self._written)
                 written = self._write(corpus, planned)
                 frame, entries = survey.frame_stamp(self._out), corpus.entries()
                 tokens = tokens_by_level(entries)
@@ -96,12 +98,19 @@ class _Rebuild:
             if name not in digests or not (UNKNOWN != stamp == memory.sources[name] or is_same(name))
         ]
 
-    def _recall(self) -> dict[str, Unit]:
-        units, self._contents = self._cache.details()
+    def _recall(self, executor: Executor) -> dict[str, Unit]:
         self._folders = dict(self._cache.memory.folders)
-        for atom_id in survey.altered(self._out, self._folders):
-            self._folders[atom_id], self._contents[atom_id] = UNKNOWN, ""
+        with executors.losses_explained():
+            # A worker that has little to compile looks over the output, while this process links the corpus.
+            self._altered = executor.submit(survey.altered, self._out, self._cache.memory.folders)
+        units, self._contents = self._cache.details()
         return units
+
+    def _written(self) -> dict[str, str]:
+        with executors.losses_explained():
+            for atom_id in self._altered.result():
+                self._folders[atom_id], self._contents[atom_id] = UNKNOWN, ""
+        return self._contents
 
     def _write(self, corpus: Corpus, planned: Plan) -> int:
         """Returns how many atoms had a file written."""
