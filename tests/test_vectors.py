@@ -149,6 +149,27 @@ with distributed.LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1
     assert project.json(*everything, "s.db") == project.json(*everything, "local.db")
 
 
+def test_a_lost_scheduler_is_reported(project):
+    project.write("a.mbox", mailbox({n: f"fern {n} rose " * 30 for n in range(9000)}))
+    cluster = """
+import distributed, sys
+it = distributed.LocalCluster(n_workers=1, threads_per_worker=1, processes=False, protocol="tcp://", host="127.0.0.1",
+    dashboard_address=None, scheduler_kwargs={"dashboard_address": "127.0.0.1:0"})
+print(it.scheduler_address, flush=True)
+sys.stdin.read()
+"""
+    with (
+        project.start(
+            command=(sys.executable, "-c", cluster), stdin=subprocess.PIPE, stderr=subprocess.DEVNULL
+        ) as dask,
+        project.start("chunk", "a.mbox", "--scheduler", dask.stdout.readline().strip()) as remote,
+    ):
+        remote.stdout.readline()
+        dask.kill()
+        errors = remote.communicate(timeout=120)[1]
+    assert remote.returncode == 1 and "was lost" in errors and "Traceback" not in errors, errors
+
+
 @pytest.mark.installs
 def test_recall_with_a_real_model(corpora):
     command = [sys.executable, ROOT / "benchmarks/recall.py", corpora / "retrieval", "--sizes", "200"]
