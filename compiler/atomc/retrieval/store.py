@@ -134,7 +134,7 @@ class Store:
 
 def _connect(path: Path | None) -> sqlite3.Connection:
     def connect(name: str) -> sqlite3.Connection:
-        return sqlite3.connect(name, _PATIENCE_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
+        return sqlite3.connect(name, timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
 
     # SQLite takes no host in an address, so that of a Windows share moves into the path.
     address = re.sub("^file://(?!/)", "file:////", path.absolute().as_uri()) if path else "file::memory:"
