@@ -88,7 +88,10 @@ def _excerpt(place: Place, gutter: int, mark: str, colour: str) -> list[str]:
 def _width(text: str) -> int:
     if text.isascii():
         return len(text)
-    return sum(0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
+    shown = [char for char in text if not unicodedata.combining(char)]
+    # Python 3.11 calls an unassigned character wide, and later releases do not.
+    wide = sum(unicodedata.east_asian_width(char) in "WF" and unicodedata.category(char) != "Cn" for char in shown)
+    return len(shown) + wide
 
 
 @lru_cache(maxsize=64)
