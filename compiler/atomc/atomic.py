@@ -35,11 +35,10 @@ def replace(path: str | os.PathLike[str], data: bytes, *, staging: str | None = 
         raise
 
 
-def update(path: Path, data: bytes) -> bool:
-    """As `replace`, with any missing folders, unless the file has this data already. Returns whether it wrote."""
+def update(path: Path, data: bytes) -> None:
+    """As `replace`, with any missing folders, unless the file has this data already."""
     with contextlib.suppress(OSError):
         if path.stat().st_size == len(data) and path.read_bytes() == data:
-            return False
+            return
     path.parent.mkdir(parents=True, exist_ok=True)
     replace(path, data)
-    return True

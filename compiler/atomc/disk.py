@@ -1,6 +1,8 @@
-"""Paths as messages show them, and the one folder that is atomc's own."""
+"""Paths as messages show them, failures to write them, and the one folder that is atomc's own."""
 
+import contextlib
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from atomc.diagnostics import AtomcError, diagnose
@@ -16,8 +18,14 @@ def shown(path: Path) -> str:
     return path.as_posix() if far else relative.replace(os.sep, "/")
 
 
-def unwritable(path: str | Path, error: OSError) -> AtomcError:
-    return AtomcError(diagnose("unwritable", f"cannot write {shown(Path(path))}: {error.strerror or error}"))
+@contextlib.contextmanager
+def writing(path: str | Path) -> Iterator[None]:
+    """Report a failure of the system as one to write `path`."""
+    try:
+        yield
+    except OSError as error:
+        message = f"cannot write {shown(Path(path))}: {error.strerror or error}"
+        raise AtomcError(diagnose("unwritable", message)) from error
 
 
 def cache_folder() -> Path:

@@ -1,12 +1,19 @@
 """What the rest of the corpus needs to know about a compiled atom. It is small, and plain enough to cache."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from atomc.diagnostics import Place
 
 LEVELS = ("summary", "core", "full")
+#: The kinds whose claim is something to avoid.
+TO_AVOID = ("anti-pattern", "counter-example")
 #: The tag of an atom that an agent is to have in every task, where its host can do that.
 ALWAYS_APPLY = "always-apply"
+
+
+def cluster_of(domains: Sequence[str], tags: Sequence[str]) -> str:
+    return (domains or tags or ["general"])[0]
 
 
 class Link(NamedTuple):

@@ -11,7 +11,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from atomc.disk import shown, unwritable
+from atomc.disk import shown, writing
 
 
 @contextlib.contextmanager
@@ -19,7 +19,7 @@ def locked(folder: Path, *, create: bool = True) -> Iterator[None]:
     """Hold a folder's lock. One that had to be created is removed again if it stays empty."""
     made: list[Path] = []
     with contextlib.ExitStack() as stack:
-        try:
+        with writing(folder):
             while create or folder.is_dir():
                 made += _make(folder) if create else []
                 # The last holder may have removed the folder while this process waited.
@@ -27,8 +27,6 @@ def locked(folder: Path, *, create: bool = True) -> Iterator[None]:
                     if _acquire(folder, stack):
                         break
                 stack.close()
-        except OSError as error:
-            raise unwritable(folder, error) from error
         try:
             yield
         finally:

@@ -7,7 +7,7 @@ from typing import Any
 from atomc import atomic
 from atomc.atom import atoms_of
 from atomc.diagnostics import AtomcError, ParseError, Place, diagnose
-from atomc.disk import unwritable
+from atomc.disk import writing
 from atomc.encoding import as_source, decode
 from atomc.model import Document, List, Scalar, Value
 from atomc.syntax.formatter import format_document, indents
@@ -32,11 +32,9 @@ def formatted(data: bytes, name: str) -> bytes:
 
 def save(path: Path, data: bytes) -> None:
     """Replace a source, keeping its permissions and any link to it."""
-    try:
+    with writing(path):
         real = os.path.realpath(path)
         atomic.replace(real, data, mode=os.stat(real).st_mode & 0o7777)
-    except OSError as error:
-        raise unwritable(path, error) from error
 
 
 def _means_the_same(document: Document, text: str) -> bool:

@@ -13,7 +13,7 @@ from atomc.build.sources import SUFFIX, declared_ids, scan
 from atomc.checks.identity import folded, id_fault
 from atomc.config import Config
 from atomc.diagnostics import AtomcError, ConfigError, Place, diagnose
-from atomc.disk import shown, unwritable
+from atomc.disk import shown, writing
 from atomc.kinds.kind import Kind
 from atomc.rendering import render
 from atomc.syntax.literals import spell, spell_key
@@ -111,9 +111,7 @@ def _blank_field(kind: Kind, key: str) -> str:
 def _create(path: Path, data: bytes) -> bool:
     if os.path.lexists(path):
         return False
-    try:
+    with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         atomic.create(os.fspath(path), data)
-    except OSError as error:
-        raise unwritable(path, error) from error
     return True

@@ -19,7 +19,7 @@ from atomc.diagnostics import AtomcError, Diagnostic, ParseError, diagnose
 from atomc.emit.atom_file import atom_yaml, quality
 from atomc.emit.index import UNWRITABLE
 from atomc.encoding import decode
-from atomc.entry import LEVELS, Entry, Link
+from atomc.entry import LEVELS, Entry, Link, cluster_of
 from atomc.kinds.kind import Projections, SplitContext, Splitter
 from atomc.kinds.registry import Registry
 from atomc.model import canonical
@@ -129,7 +129,7 @@ class Compiler:
 
 def _entry(atom: Atom, claim: str, counts: tuple[int, int, int]) -> Entry:
     found = tuple(Link(target.verb, target.written, *atom.place(target.scalar)[1:]) for target in atom.targets)
-    cluster = (atom.words("domain") or atom.words("tags") or ["general"])[0]
+    cluster = cluster_of(atom.words("domain"), atom.words("tags"))
     score = f"{statistics.fmean(scores.values()):.1f}" if (scores := quality(atom)) else None
     return Entry(
         atom.id, atom.kind, atom.place(atom.value("id")), claim, cluster, counts, score, atom.deprecated_at, found

@@ -5,13 +5,13 @@ from functools import cache
 
 from atomc.checks.facts import BARE, QUOTED
 from atomc.diagnostics import Diagnostic, Related, diagnose
-from atomc.entry import Entry, Link
+from atomc.entry import TO_AVOID, Entry, Link
 from atomc.graph import Graph
 from atomc.links import MUST_AVOID, SUPERSEDED_BY
 from atomc.spelling import IdSpeller, did_you_mean
 
 # Real corpora link nearly any kind to any other, so only what cannot be meant is listed.
-_WARNINGS = {"anti-pattern", "counter-example"}
+_WARNINGS = set(TO_AVOID)
 _INERT = {"term", "value", "category", "taxonomy", "persona", "voice", "provocation", "scope", "collection", "template"}
 _UNSUITABLE_TARGETS = {
     "validates-with": (_INERT | _WARNINGS, "cannot test anything", "point at a check, a rule or a metric"),

@@ -24,7 +24,7 @@ def command(file: Path | None, folder: Path | None, style: str) -> None:
         results = [
             run_case(case, catalogue) for case in read_cases(file or config.load().root / "eval.yaml", catalogue)
         ]
-        whole = int(catalogue.listing.about.get("total_tokens", "0"))
+        whole = catalogue.listing.total_tokens
     found, expected = sum(it.found for it in results), sum(len(it.case.expect) for it in results)
     used = [it.context.tokens for it in results if not it.case.nothing] or [0]
     misses, failed = [miss for it in results for miss in it.misses], sum(bool(it.misses) for it in results)

@@ -42,9 +42,9 @@ def command(paths: tuple[Path, ...], path: Path, base_url: str | None, batch_siz
     that are left out stay as the store has them.
     """
     from atomc import executors
-    from atomc.cli.tally import Tally
+    from atomc.cli.tally import remark
     from atomc.lock import file_locked
-    from atomc.retrieval.entries import Preparing
+    from atomc.retrieval.entries import Running
     from atomc.retrieval.indexing import Indexer, Workers
     from atomc.retrieval.store import Store
 
@@ -60,14 +60,13 @@ def command(paths: tuple[Path, ...], path: Path, base_url: str | None, batch_siz
         stack.enter_context(file_locked(path))
         store = stack.enter_context(contextlib.closing(Store(path, create=True)))
         indexer = Indexer(store, path.parent, lambda found: show([found]), stack.enter_context(progress_bar()))
-        preparing = Preparing(settings.chunking, None, base_url, batch_size, threads=int(count > 1))
-        total = indexer.run(paths, settings, Workers(executor, 3 * count, preparing))
-    counts, tally = indexer.counts, Tally()
+        running = Running(base_url, batch_size, threads=int(count > 1))
+        total = indexer.run(paths, settings, Workers(executor, 3 * count, running))
+    counts = indexer.counts
     names = ("added", "changed", "unchanged", "removed", "failed")
     changes = ", ".join(f"{counts[name]:,} {name}" for name in names if counts[name] or name == "added")
     click.echo(f"{shown(path)} has {counted(total, 'document')}: {changes}.")
-    tally.truncated, tally.removed, tally.passed_over = counts["truncated"], indexer.removed, indexer.passed_over
-    click.echo("".join(f"{line}\n" for line in tally.remarks()), err=True, nl=False)
+    remark(indexer.removed, indexer.passed_over, counts["truncated"])
     if any(it.suffix == ".prime" for it in indexer.passed_over) and not total:
         click.echo("To index atoms, name their compiled folder.", err=True)
     if counts["failed"] or not (total or counts["removed"]):

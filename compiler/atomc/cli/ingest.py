@@ -39,7 +39,7 @@ def command(paths: tuple[Path, ...], scope: str, out: Path | None, tree: Path | 
     """
     from atomc.authoring.scaffold import checked_scope
     from atomc.build.paths import default_source
-    from atomc.cli.tally import Tally
+    from atomc.cli.tally import remark
     from atomc.ingest.passages import passage_chunking
     from atomc.ingest.run import Request, Run
 
@@ -50,10 +50,8 @@ def command(paths: tuple[Path, ...], scope: str, out: Path | None, tree: Path | 
     run = Run(settings, passage_chunking(settings, **flags), request, lambda found: show([found]))
     with progress_bar() as progress:
         run.run(progress)
-    tally = Tally()
-    tally.removed, tally.passed_over = run.reader.removed, run.reader.passed_over
     _print(run.counts, out / request.scope)
-    click.echo("".join(f"{line}\n" for line in tally.remarks()), err=True, nl=False)
+    remark(run.reader.removed, run.reader.passed_over)
     if run.counts["failed"] or not (run.counts["documents"] or run.counts["removed"]):
         raise SystemExit(1)
 

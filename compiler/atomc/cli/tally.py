@@ -1,6 +1,7 @@
 """The closing summary of a command that reads documents."""
 
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -31,22 +32,21 @@ class Tally:
         """Print the summary, and exit with 1 if a document failed or there was none."""
         line = f"Chunked {counted(self.documents, 'document')} into {counted(self.chunks, 'chunk')}"
         line += f" of {counted(self.tokens, 'token')}" + (f"; {self.failed:,} failed" if self.failed else "")
-        click.echo("\n".join([f"{line}.", *self.remarks()]), err=True)
+        click.echo(f"{line}.", err=True)
+        remark(self.removed, self.passed_over, self.truncated)
         if self.failed or not self.documents:
             raise SystemExit(1)
 
-    def remarks(self) -> list[str]:
-        lines = []
-        if self.truncated:
-            lines.append(f"Truncated {counted(self.truncated, 'document')} at --max-chunks.")
-        if steps := [f"{step} {self.removed[step]:,}" for step in CLEANING_STEPS if self.removed[step]]:
-            lines.append(f"Characters removed by cleaning: {', '.join(steps)}.")
-        if self.removed["attachments"]:
-            lines.append(f"Passed over {counted(self.removed['attachments'], 'attachment')}.")
-        if self.passed_over:
-            named = ", ".join([safe(shown(path)) for path in self.passed_over[:_MOST_NAMED]])
-            more = ", …" if self.passed_over[_MOST_NAMED:] else ""
-            lines.append(
-                f"Passed over {counted(len(self.passed_over), 'path')} with no document to read: {named}{more}"
-            )
-        return lines
+
+def remark(removed: Counter[str], passed_over: Sequence[Path], truncated: int = 0) -> None:
+    """Say what was left out."""
+    if truncated:
+        click.echo(f"Truncated {counted(truncated, 'document')} at --max-chunks.", err=True)
+    if steps := [f"{step} {removed[step]:,}" for step in CLEANING_STEPS if removed[step]]:
+        click.echo(f"Characters removed by cleaning: {', '.join(steps)}.", err=True)
+    if removed["attachments"]:
+        click.echo(f"Passed over {counted(removed['attachments'], 'attachment')}.", err=True)
+    if passed_over:
+        named = ", ".join([safe(shown(path)) for path in passed_over[:_MOST_NAMED]])
+        more = ", …" if passed_over[_MOST_NAMED:] else ""
+        click.echo(f"Passed over {counted(len(passed_over), 'path')} with no document to read: {named}{more}", err=True)

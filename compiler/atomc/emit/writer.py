@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from atomc import atomic
 from atomc.diagnostics import AtomcError, diagnose
-from atomc.disk import shown, unwritable
+from atomc.disk import shown, writing
 from atomc.emit import survey
 from atomc.emit.layout import CHUNKS, FILES, INDEX, JOURNAL, STAGING
 
@@ -46,7 +46,7 @@ class Writer:
         for name in (*scopes, *new, *(f"{atom_id}/{CHUNKS}" for atom_id in old)):
             self._refuse_unless_folder(f"{self._out}/{name}")
         try:
-            with _explained(self._staging):
+            with writing(self._staging):
                 if os.path.islink(self._staging) or os.path.isfile(self._staging):
                     os.unlink(self._staging)
                 os.makedirs(self._scratch)
@@ -67,7 +67,7 @@ class Writer:
             self._create(scope, list(members))
         for change in changes:
             if not change.is_new:
-                with _explained(f"{self._out}/{change.id}"):
+                with writing(f"{self._out}/{change.id}"):
                     written[change.id] = self._update(change, f"{self._out}/{change.id}")
         return [(atom_id, survey.atom_stamp(f"{self._out}/{atom_id}"), count) for atom_id, count in written.items()]
 
@@ -77,13 +77,13 @@ class Writer:
         # A scope's folder outlives its last atom by an instant, so an interrupted removal is finished too.
         gone = (*stale, *former, *survey.journal(self._out))
         scopes = {atom_id.partition("/")[0] for atom_id in gone if atom_id[:1] == "@"}
-        with _explained(path):
+        with writing(path):
             if stale:
                 listed = "\n".join([*stale, *scopes]).encode(errors="replace")
                 atomic.replace(f"{self._staging}/{JOURNAL}", listed, staging=self._scratch)
             self._put(path, index)
         for atom_id in stale:
-            with _explained(f"{self._out}/{atom_id}"):
+            with writing(f"{self._out}/{atom_id}"):
                 self._remove(f"{self._out}/{atom_id}")
         for scope in scopes:
             _remove_if_empty(f"{self._out}/{scope}")
@@ -92,10 +92,10 @@ class Writer:
         """New folders are filled out of sight, and appear whole."""
         draft, home = f"{self._scratch}/{os.urandom(8).hex()}", f"{self._out}/{scope}"
         names = [change.id.partition("/")[2] for change in changes]
-        with _explained(home):
+        with writing(home):
             os.mkdir(draft)
         for name, change in zip(names, changes, strict=True):
-            with _explained(f"{home}/{name}"):
+            with writing(f"{home}/{name}"):
                 os.mkdir(f"{draft}/{name}")
                 os.mkdir(f"{draft}/{name}/{CHUNKS}")
                 for file, data in zip(FILES, change.files, strict=True):
@@ -107,7 +107,7 @@ class Writer:
                 os.rename(draft, home)
                 return
         for name in names:
-            with _explained(f"{home}/{name}"):
+            with writing(f"{home}/{name}"):
                 os.rename(f"{draft}/{name}", f"{home}/{name}")
 
     def _update(self, change: Change, folder: str) -> int:
@@ -122,7 +122,7 @@ class Writer:
     def _put(self, path: str, data: bytes) -> bool:
         if survey.read(path) == data:
             return False
-        with _explained(path):
+        with writing(path):
             atomic.replace(path, data, staging=self._scratch)
         return True
 
@@ -152,11 +152,3 @@ def _remove_if_empty(folder: str) -> None:
     if _is_folder(folder):
         with contextlib.suppress(OSError):
             os.rmdir(folder)
-
-
-@contextlib.contextmanager
-def _explained(path: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise unwritable(path, error) from error

@@ -134,9 +134,7 @@ class Asker:
         self._failed_in_a_row += 1
         is_unreachable = isinstance(error, PassingError) and error.is_unreachable
         if is_unreachable or not self._has_succeeded or self._failed_in_a_row >= _MOST_FAILED:
-            if isinstance(error, PassingError):
-                raise chat.server.gave_up(error)
-            raise chat.server.failure(f"refuses the request for the model `{chat.model}`: {error}")
+            raise chat.server.gave_up(error, chat.model)
         self._count("fallbacks")
 
     def _count(self, *names: str) -> None:

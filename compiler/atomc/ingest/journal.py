@@ -8,7 +8,7 @@ from typing import Any
 
 from atomc import formats
 from atomc.diagnostics import Place
-from atomc.disk import shown, unwritable
+from atomc.disk import shown, writing
 
 
 class Journal:
@@ -34,14 +34,11 @@ class Journal:
             json.dumps({"format": formats.INGEST_JOURNAL, **record}, ensure_ascii=False).encode(errors="replace")
             + b"\n"
         )
-        try:
-            with self._lock:
-                self._path.parent.mkdir(parents=True, exist_ok=True)
-                with self._path.open("a+b") as file:
-                    if not self._is_started and file.tell():
-                        file.seek(-1, 2)
-                        line = line if file.read(1) == b"\n" else b"\n" + line
-                    file.write(line)
-                self._is_started = True
-        except OSError as error:
-            raise unwritable(self._path, error) from error
+        with writing(self._path), self._lock:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            with self._path.open("a+b") as file:
+                if not self._is_started and file.tell():
+                    file.seek(-1, 2)
+                    line = line if file.read(1) == b"\n" else b"\n" + line
+                file.write(line)
+            self._is_started = True

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from atomc import atomic, formats
 from atomc.diagnostics import ConfigError, Place, diagnose
-from atomc.disk import shown, unwritable
+from atomc.disk import shown, writing
 from atomc.ingest.node import Node
 from atomc.ingest.normal import printable
 from atomc.rendering import render
@@ -41,7 +41,7 @@ def write_tree(folder: Path, root: Node) -> None:
         "root": root.id,
         "nodes": {it.id: _entry(it, parents.get(it.id)) for it in nodes},
     }
-    try:
+    with writing(folder):
         # In this order, the hierarchy on disk names every page there is, wherever a kill comes.
         for page in earlier_pages(folder) - {*map(_page, nodes)}:
             if not ((folder / page).parent.is_symlink() or (folder / "content").is_symlink()):
@@ -53,8 +53,6 @@ def write_tree(folder: Path, root: Node) -> None:
         for node in nodes:
             atomic.update(folder / _page(node), _markdown(node, parents.get(node.id), "../../"))
         atomic.update(folder / "index.md", _markdown(root, None, ""))
-    except OSError as error:
-        raise unwritable(folder, error) from error
 
 
 def _page(node: Node) -> str:

@@ -56,7 +56,7 @@ class DocumentTree:
         self._builder = builder
         self._document = normal.document
         self._text = normal.document.text
-        self._budget = chunking.budget(self._text)._replace(overlap=0)
+        self._budget = chunking.budget(self._text)
         reach = self._budget.target * (_ANCHOR_REACH_WITH_MODEL if builder.model else _ANCHOR_REACH)
         self._blocks = anchored(self._text, structure(self._document), reach)
         self._ends = [block.end for block in self._blocks]

@@ -12,7 +12,8 @@ from typing import NamedTuple
 from atomc import atomic
 from atomc.config import Config
 from atomc.diagnostics import AtomcError, Diagnostic, Place, diagnose
-from atomc.disk import unwritable
+from atomc.disk import writing
+from atomc.documents.budget import ADAPTIVE_LARGEST
 from atomc.documents.chunking import Chunking
 from atomc.documents.document import Document
 from atomc.documents.loading import paged
@@ -90,14 +91,12 @@ class Run:
         self._asker = Asker(Journal(self._state / "replies.jsonl"), log, retry=self._request.retry)
         if models := [name for name in (config.ingest_model, config.ingest_vision_model) if name]:
             server = stack.enter_context(contextlib.closing(Server(self._request.base_url, config.ingest_timeout)))
-            largest = 1000 if self._chunking.adaptive else self._chunking.sizes.budget().maximum
+            largest = ADAPTIVE_LARGEST if self._chunking.adaptive else self._chunking.sizes.budget().maximum
             # The context, a passage, a rewrite twice its length and a retry, with room for a coarser tokenizer.
             window = max(2 * PAGE_TOKENS, (config.ingest_context_tokens + 3 * largest + 1200) * 4 // 3)
             self._chats = {name: Chat(server, name, window) for name in models}
-            try:
+            with writing(self._state):
                 atomic.update(self._state / ".gitignore", b"calls.jsonl\n")
-            except OSError as error:
-                raise unwritable(self._state, error) from error
 
     def _model(self, name: str | None, source: str) -> Model | None:
         return Model(self._asker, self._chats[name], source, self._chunking.count) if name else None

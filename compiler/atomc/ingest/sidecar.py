@@ -10,7 +10,7 @@ from atomc import atomic, formats
 from atomc.atom import atoms_of
 from atomc.build.sources import SUFFIX
 from atomc.diagnostics import ConfigError, ParseError, Place, diagnose
-from atomc.disk import shown, unwritable
+from atomc.disk import shown, writing
 from atomc.encoding import read_source
 from atomc.ingest.node import Node
 from atomc.model import Scalar
@@ -66,10 +66,8 @@ def save(path: Path, home: Path, documents: list[Ingested]) -> None:
         )
         + "\n"
     )
-    try:
+    with writing(path):
         atomic.update(path, text.encode(errors="backslashreplace"))
-    except OSError as error:
-        raise unwritable(path, error) from error
 
 
 def restore_texts(document: Ingested, root: Path) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from atomc import atomic
 from atomc.build.sources import SUFFIX
 from atomc.diagnostics import Diagnostic, Place, diagnose
-from atomc.disk import shown, unwritable
+from atomc.disk import shown, writing
 from atomc.emit.survey import read
 from atomc.entry import ALWAYS_APPLY
 from atomc.ingest.front_matter import FrontMatter
@@ -71,7 +71,7 @@ class Folder:
     def update(self, name: str, files: Mapping[str, str]) -> Iterator[Diagnostic]:
         """Make the subfolder `name` hold these files, by stem, and no others of ingest's making."""
         folder = self._root / name
-        try:
+        with writing(folder):
             if folder.is_symlink():
                 raise OSError("it is a symbolic link, which atomc does not write through")
             folder.mkdir(parents=True, exist_ok=True)
@@ -82,8 +82,6 @@ class Folder:
                     path.unlink()
                 elif path.suffix == SUFFIX and path.stem not in files:
                     yield from self._remove(path)
-        except OSError as error:
-            raise unwritable(folder, error) from error
         with contextlib.suppress(OSError):
             folder.rmdir()
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from atomc.documents import boundaries
+from atomc.documents.boundaries import Span
 from atomc.documents.budget import Budget
 from atomc.documents.structure import Block
 
-Span = tuple[int, int]
 #: Takes a window and the earliest offset in it at which a topic may end, and answers as `Model.topic_end` does.
 TopicEnd = Callable[[str, int], int | None]
 

@@ -9,6 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
+from atomc import executors
+from atomc.config import DEFAULT_TOKENIZER
 from atomc.diagnostics import ConfigError, diagnose
 from atomc.extras import require
 from atomc.models.server import TRIES, PassingError, RefusedError, Server, back_off
@@ -59,7 +61,7 @@ def resolve(
     """What `--embed` and its options mean. A local model is fetched now, if it must be."""
     if name.startswith(OLLAMA) or (base_url and not Path(name).is_dir()):
         model = EmbeddingModel(
-            name.removeprefix(OLLAMA), "ollama", tokenizer or "o200k_base", window or _USUAL_WINDOW, *prefixes[:2]
+            name.removeprefix(OLLAMA), "ollama", tokenizer or DEFAULT_TOKENIZER, window or _USUAL_WINDOW, *prefixes[:2]
         )
         if name.startswith(OLLAMA):
             return model
@@ -109,9 +111,7 @@ class Embedder(ABC):
     def passages(self, texts: Sequence[str], batch_size: int) -> Vectors:
         """A batch is of texts of like length, since each is padded to its longest."""
         order = sorted(range(len(texts)), key=lambda at: len(texts[at]))
-        batches = (
-            [texts[at] for at in order[first : first + batch_size]] for first in range(0, len(order), batch_size)
-        )
+        batches = executors.batches([texts[at] for at in order], batch_size)
         vectors: Vectors = self._numpy.concatenate(
             [self._fitted(batch, self._model.passage_prefix) for batch in batches]
         )
@@ -225,10 +225,8 @@ class _Served(Embedder):
             except (RefusedError, PassingError) as error:
                 if error.is_about_length:
                     raise TooLongError(str(error)) from None
-                if isinstance(error, RefusedError):
-                    raise server.failure(f"refuses the request for the model `{self._model.name}`: {error}") from None
-                if tries == TRIES:
-                    raise server.gave_up(error) from None
+                if isinstance(error, RefusedError) or tries == TRIES:
+                    raise server.gave_up(error, self._model.name) from None
                 time.sleep(back_off(tries, error.wait))
         raise AssertionError("the last try returns or raises")
 

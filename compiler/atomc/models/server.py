@@ -109,7 +109,9 @@ class Server:
     def failure(self, what: str, hint: str | None = None) -> AtomcError:
         return AtomcError(diagnose("model-server", f"the server at {self.name} {what}", hint=hint))
 
-    def gave_up(self, error: PassingError) -> AtomcError:
+    def gave_up(self, error: PassingError | RefusedError, model: str) -> AtomcError:
+        if isinstance(error, RefusedError):
+            return self.failure(f"refuses the request for the model `{model}`: {error}")
         if not error.is_unreachable:
             return self.failure(f"keeps failing: {error}", "run again to go on from here")
         return self.failure(f"cannot be reached: {error}", "start it with `ollama serve`" if self.is_ollama else None)

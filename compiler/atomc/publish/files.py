@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from atomc import atomic
 from atomc.diagnostics import AtomcError, Diagnostic, Place, diagnose
-from atomc.disk import shown, unwritable
+from atomc.disk import shown, writing
 from atomc.emit.survey import read
 from atomc.marks import mark
 
@@ -33,7 +33,7 @@ class Export(NamedTuple):
         """Returns how many files were written. Folders below `top` that this leaves empty are removed."""
         outdated = self._outdated({path: read(str(path)) for path in self.files})
         for path in (*outdated, *self.stale):
-            try:
+            with writing(path):
                 if path in self.files:
                     path.parent.mkdir(parents=True, exist_ok=True)
                     atomic.replace(path, self.files[path], mode=path.stat().st_mode & 0o7777 if path.exists() else None)
@@ -42,8 +42,6 @@ class Export(NamedTuple):
                     for folder in path.relative_to(top).parents[:-1]:
                         with contextlib.suppress(OSError):
                             (top / folder).rmdir()
-            except OSError as error:
-                raise unwritable(path, error) from error
         return len(outdated)
 
 

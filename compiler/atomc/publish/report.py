@@ -26,7 +26,7 @@ def export(catalogue: Catalogue, path: Path) -> Export:
         for level in LEVELS
     ]
     corpus = {
-        "tokenizer": about.get("tokenizer", "").partition("@sha256")[0],
+        "tokenizer": catalogue.listing.tokenizer,
         "levels": levels,
         "atoms": [_atom(catalogue, card) for card in cards],
     }

@@ -86,12 +86,11 @@ class Tools(Corpus):
                 for prefix, atom_id in found
                 if kind in ("", (card := catalogue.card(atom_id)).kind)
             )
-            total = catalogue.listing.about.get("total_tokens", "0")
-            return {"results": list(islice(results, limit)), "total_index_tokens": int(total)}
+            return {"results": list(islice(results, limit)), "total_index_tokens": catalogue.listing.total_tokens}
 
     def claims(self) -> dict[str, str]:
         with self._current() as catalogue:
-            return {card.id: card.line for card in catalogue.cards() if not card.is_deprecated}
+            return catalogue.listing.lines()
 
 
 def _line(catalogue: Catalogue, atom_id: str) -> str:

@@ -18,7 +18,6 @@ from atomc.emit.layout import INDEX
 from atomc.lock import locked
 from atomc.progress import unwatched
 from atomc.retrieval.compiled import Card, CompiledFolder, Listing
-from atomc.retrieval.entries import Preparing
 from atomc.retrieval.indexing import Indexer, Workers
 from atomc.retrieval.search import Hit, Searcher, Wanted
 from atomc.retrieval.settings import Settings
@@ -62,7 +61,7 @@ class Catalogue:
     @cached_property
     def tokenizer(self) -> tokens.Tokenizer:
         """The one that the corpus was counted with."""
-        return tokens.load(self.listing.about.get("tokenizer", DEFAULT_TOKENIZER).partition("@sha256")[0])
+        return tokens.load(self.listing.tokenizer or DEFAULT_TOKENIZER)
 
     def __contains__(self, atom_id: str) -> bool:
         return atom_id in self.listing.claims
@@ -119,7 +118,7 @@ class Catalogue:
             if path and not self._store and not path.exists():
                 _clear(path.parent)
             self._store = self._store or Store(path, create=True)
-            workers = Workers(executors.Inline(), 1, Preparing(_CHUNKING))
+            workers = Workers(executors.Inline(), 1)
             Indexer(self._store, self.folder.path, problems.append, unwatched).run(
                 [self.folder.path], Settings(_CHUNKING), workers
             )

@@ -14,13 +14,12 @@ from atomc.checks.identity import id_fault
 from atomc.diagnostics import AtomcError, ConfigError, Place, diagnose
 from atomc.disk import shown
 from atomc.emit.layout import ATOM, CHUNKS, GRAPH, INDEX
-from atomc.entry import LEVELS
+from atomc.entry import LEVELS, TO_AVOID, cluster_of
 from atomc.links import CONDITIONAL, MUST_AVOID, MUST_INCLUDE, SUPERSEDED_BY
-from atomc.stamps import joint_stamp
+from atomc.stamps import UNKNOWN, joint_stamp
 
 # Every value stays text, which is quicker, and spares `no` from becoming False.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_TO_AVOID = ("anti-pattern", "counter-example")
 _AGAIN = "run `atomc compile`"
 
 
@@ -31,6 +30,21 @@ class Listing(NamedTuple):
     about: dict[str, str]
     #: Each atom's line of text, by id. A deprecated atom has none.
     claims: dict[str, str]
+    #: Each active atom's kind, by id.
+    kinds: dict[str, str]
+
+    @property
+    def tokenizer(self) -> str:
+        """Its name without the hash, or "" for a folder of the Skill Wiki toolchain."""
+        return self.about.get("tokenizer", "").partition("@sha256")[0]
+
+    @property
+    def total_tokens(self) -> int:
+        return int(self.about.get("total_tokens", "0"))
+
+    def lines(self) -> dict[str, str]:
+        """Each active atom's `Card.line`, by id, without reading its card."""
+        return {atom_id: _line(kind, self.claims[atom_id]) for atom_id, kind in sorted(self.kinds.items())}
 
 
 class Card(NamedTuple):
@@ -65,13 +79,13 @@ class Card(NamedTuple):
 
     @property
     def cluster(self) -> str:
-        return (self.domains or self.tags or ["general"])[0]
+        return cluster_of(self.domains, self.tags)
 
     @property
     def line(self) -> str:
         """The claim, as it must read in a list, where no heading or kind stands beside it."""
         warning = f"Deprecated{self.successor and f' for {self.successor}'}: " * self.is_deprecated
-        return warning + "Avoid: " * (self.kind in _TO_AVOID) + " ".join(self.claim.split())
+        return warning + _line(self.kind, self.claim)
 
     def labels(self) -> set[str]:
         """What filters match, such as `kind:rule`."""
@@ -105,13 +119,14 @@ class CompiledFolder:
         claims = {atom.get("id", ""): " ".join((atom.text or "").split()) for atom in root.iter("atom")}
         if unsafe := next((f"the id `{atom_id}` {fault}" for atom_id in claims if (fault := id_fault(atom_id))), None):
             raise self._damaged(INDEX, unsafe)
-        return Listing(dict(root.attrib), claims)
+        kinds = {atom.get("id", ""): atom.get("kind", "") for atom in root.iterfind("cluster/atom")}
+        return Listing(dict(root.attrib), claims, kinds)
 
     def stamp(self, atom_id: str) -> int:
         """Changes with the files that `card` and `text` read for a search."""
         with contextlib.suppress(OSError):
             return joint_stamp([os.stat(f"{self._real}/{atom_id}/{name}") for name in (ATOM, f"{CHUNKS}/full.md")])
-        return 0
+        return UNKNOWN
 
     def text(self, atom_id: str, level: str) -> str:
         return self._read(f"{atom_id}/{CHUNKS}/{level}.md").decode("utf-8-sig", "replace").replace("\r\n", "\n")
@@ -177,6 +192,10 @@ class CompiledFolder:
     def _damaged(self, name: str, cause: str, line: int = 1) -> AtomcError:
         place = Place(f"{shown(self.path)}/{name}", line)
         return AtomcError(diagnose("unreadable", f"cannot read this compiled file: {cause}", place, hint=_AGAIN))
+
+
+def _line(kind: str, claim: str) -> str:
+    return "Avoid: " * (kind in TO_AVOID) + " ".join(claim.split())
 
 
 def _texts(value: Any) -> list[str]:

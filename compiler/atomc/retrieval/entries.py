@@ -69,21 +69,28 @@ def unpacked(data: bytes) -> Document:
     return Document(**stored | {"pages": tuple(stored["pages"])})
 
 
+class Running(NamedTuple):
+    """How an embedding model is run. None of it changes a vector."""
+
+    base_url: str | None = None
+    batch_size: int = 32
+    threads: int = 0
+
+
 class Preparing(NamedTuple):
     """Plain data, so that it can be sent to a worker."""
 
     chunking: Chunking
-    model: EmbeddingModel | None = None
-    base_url: str | None = None
-    batch_size: int = 32
-    threads: int = 0
+    model: EmbeddingModel | None
+    running: Running
 
     def entries(self, items: Sequence[Item]) -> list[Entry]:
         texts: list[str] = []
         entries = [self._entry(item, texts) for item in items]
         if not self.model or not texts:
             return entries
-        vectors = iter(embedder(self.model, self.base_url, self.threads).passages(texts, self.batch_size))
+        base_url, batch_size, threads = self.running
+        vectors = iter(embedder(self.model, base_url, threads).passages(texts, batch_size))
         return [entry._replace(vectors=[next(vectors).tobytes() for _ in entry.rows]) for entry in entries]
 
     def _entry(self, item: Item, texts: list[str]) -> Entry:

@@ -18,7 +18,7 @@ from atomc.documents.document import Document, Format
 from atomc.emit.layout import INDEX
 from atomc.progress import Progress
 from atomc.retrieval.compiled import Card, CompiledFolder
-from atomc.retrieval.entries import Entry, Item, Preparing, unpacked
+from atomc.retrieval.entries import Entry, Item, Preparing, Running, unpacked
 from atomc.retrieval.settings import Settings
 from atomc.retrieval.store import Generation, Store
 from atomc.stamps import UNKNOWN, settle, stamp
@@ -29,8 +29,7 @@ _PAGE = 500
 class Workers(NamedTuple):
     executor: Executor
     in_flight: int
-    #: Its chunking and model are replaced by the generation's.
-    preparing: Preparing
+    running: Running = Running()
 
 
 class Indexer:
@@ -51,7 +50,7 @@ class Indexer:
     def run(self, paths: Sequence[Path], settings: Settings, workers: Workers) -> int:
         """Returns how many documents the store then has."""
         store, chunking = self._store, settings.fitted()
-        workers = workers._replace(preparing=workers.preparing._replace(chunking=chunking, model=settings.model))
+        preparing = Preparing(chunking, settings.model, workers.running)
         with store.transaction(writes=True):
             self._target, live = store.generation_for(settings), store.live()
             # What this run has met is kept by SQLite, so that memory does not grow with it.
@@ -59,10 +58,10 @@ class Indexer:
                 self._sql.execute(f"DROP TABLE IF EXISTS temp.{table.split()[0]}")
                 self._sql.execute(f"CREATE TEMP TABLE {table}")
         named = [self._key(path) for path in paths]
-        self._index(self._items(paths, chunking.forced_format), workers)
+        self._index(self._items(paths, chunking.forced_format), preparing, workers)
         assert live
         if live.n != self._target.n:
-            self._index(self._carried_over(live, named), workers)
+            self._index(self._carried_over(live, named), preparing, workers)
         with store.transaction(writes=True):
             self._sweep(named, is_new=live.n != self._target.n)
             if live.n != self._target.n:
@@ -73,9 +72,9 @@ class Indexer:
         real = os.path.join(os.path.realpath(path.parent), path.name) if path.is_file() else os.path.realpath(path)
         return finding.STDIN if str(path) == "-" else _storable(os.path.relpath(real, self._home).replace(os.sep, "/"))
 
-    def _index(self, items: Iterable[Item], workers: Workers) -> None:
+    def _index(self, items: Iterable[Item], preparing: Preparing, workers: Workers) -> None:
         batches = executors.by_size(items, lambda item: item.size)
-        results = executors.results(workers.executor, workers.preparing.entries, batches, workers.in_flight)
+        results = executors.results(workers.executor, preparing.entries, batches, workers.in_flight)
         with self._store.explained(), contextlib.closing(results):
             for entries in results:
                 with self._store.transaction(writes=True):

@@ -4,7 +4,7 @@ import math
 
 from atomc.retrieval import terms
 from atomc.retrieval.filters import allowed_documents
-from atomc.retrieval.search import WEIGHTS
+from atomc.retrieval.search import ranked_matches
 from atomc.retrieval.store import Store
 
 _CANDIDATES = 12
@@ -26,9 +26,8 @@ def direct_hits(store: Store, task: str, labels: list[list[str]]) -> list[str]:
             return []
         n, sql = live.n, store.sql
         allowed, values = allowed_documents(n, labels)
-        only = f"AND +rowid IN (SELECT number FROM chunks_{n} WHERE document IN ({allowed}))" if allowed else ""
-        ranked = f"SELECT rowid, -bm25(words_{n}, {WEIGHTS}) FROM words_{n} WHERE words_{n} MATCH ? {only}"
-        scores = dict(sql.execute(f"{ranked} ORDER BY 2 DESC, 1 LIMIT {_CANDIDATES}", [terms.any_of(words), *values]))
+        best = f"{ranked_matches(n, allowed)} ORDER BY 2, 1 LIMIT {_CANDIDATES}"
+        scores = {chunk: -rank for chunk, rank in sql.execute(best, [terms.any_of(words), *values])}
         if not scores:
             return []
         chunks, size = ", ".join(map(str, scores)), store.one(f"SELECT count(*) FROM chunks_{n}")

@@ -17,7 +17,7 @@ from atomc.retrieval.vectors import VectorIndex
 Mode = Literal["lexical", "vector", "hybrid"]
 
 #: Of the title, the lead, the text, and the hidden terms of the title and of the rest.
-WEIGHTS = "3, 2, 1, 3, 1"
+_WEIGHTS = "3, 2, 1, 3, 1"
 _SIMILAR_TERMS = 24
 
 
@@ -46,6 +46,15 @@ class Wanted(NamedTuple):
     mode: Mode | None = None
 
 
+def ranked_matches(n: int, allowed: str) -> str:
+    """A query for each matching `chunk` and its `rank`, lowest best. It takes the words, then `allowed`'s values."""
+    query = f"SELECT rowid AS chunk, bm25(words_{n}, {_WEIGHTS}) AS rank FROM words_{n} WHERE words_{n} MATCH ?"
+    if allowed:
+        # The `+` keeps SQLite from running the whole match again for each row.
+        query += f" AND +rowid IN (SELECT number FROM chunks_{n} WHERE document IN ({allowed}))"
+    return query
+
+
 class Searcher:
     """Each search sees the store as it was at one instant."""
 
@@ -65,7 +74,7 @@ class Searcher:
             return self._hits(live, [] if mode == "vector" else terms.query_terms(query), vector, wanted, 0)
 
     def similar(self, name: str, wanted: Wanted) -> list[Hit]:
-        """The neighbours of a document: by its mean vector, and by its rarest words."""
+        """The neighbours of a document: by its mean vector, and by its most used words."""
         with self._store.transaction():
             live = self._store.live()
             query = f"SELECT number, packed FROM documents_{live.n} WHERE id IN (?, ?)" if live else ""
@@ -126,10 +135,7 @@ class Searcher:
         self, n: int, words: list[str], allowed: str, values: list[str], excluded: int, k: int
     ) -> Iterator[Ranked]:
         """Most searches need only the first few. If one long document fills those, all the rest are ranked."""
-        matches = f"SELECT rowid AS chunk, bm25(words_{n}, {WEIGHTS}) AS rank FROM words_{n} WHERE words_{n} MATCH ?"
-        if allowed:
-            # The `+` keeps SQLite from running the whole match again for each row.
-            matches += f" AND +rowid IN (SELECT number FROM chunks_{n} WHERE document IN ({allowed}))"
+        matches = ranked_matches(n, allowed)
         first = min(4 * k + 40, 2**40)
         for limit, offset in ((first, 0), (-1, first)):
             query = f"""SELECT chunk, (SELECT document FROM chunks_{n} WHERE number = chunk), -rank

@@ -10,14 +10,13 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from atomc.text.prose import CJK
+from atomc.text.prose import CJK, HUMP
 from atomc.text.words import STOP_WORDS
 
 _UNSPACED = CJK + "\u0e00-\u0eff\uac00-\ud7a3"
 _RUN = re.compile(rf"([{_UNSPACED}]+)|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0981-\u0dff])+")
 _HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _HAS_HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))")
-_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _MOST_TERMS = 64
 LONGEST_QUERY = 20_000
 
@@ -35,7 +34,7 @@ def hidden_terms(text: str) -> str:
             continue
         if _HAS_UNSPACED.search(usual, max(0, start - 1), end + 1) or (usual != text and run[0] not in text):
             terms.append(run[0])
-        terms += _HUMP.split(run[0]) if _HAS_HUMP.search(run[0]) else ()
+        terms += HUMP.split(run[0]) if _HAS_HUMP.search(run[0]) else ()
     return " ".join(terms)
 
 
@@ -45,7 +44,7 @@ def words_of(text: str) -> Iterator[str]:
             yield from map("".join, pairwise(run[1])) if run[1][1:] else run[1]
         else:
             yield run[0].lower()
-            yield from map(str.lower, _HUMP.split(run[0])) if _HAS_HUMP.search(run[0]) else ()
+            yield from map(str.lower, HUMP.split(run[0])) if _HAS_HUMP.search(run[0]) else ()
 
 
 def query_terms(query: str) -> list[str]:

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 ELLIPSIS = "…"
 CODE_SPAN = re.compile(r"(?<!`)(`{1,8})(?!`)[^\n]{1,1000}?(?<!`)\1(?!`)")
+#: Between the words of `camelCase` or `HTTPCalls`.
+HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 _LINE_BREAK = re.compile(r"(?<![ \t])[ \t]*+\n[ \t\n]*")
 CJK = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
@@ -107,5 +109,5 @@ def cut(text: str, fits: Callable[[str], bool]) -> str | None:
 
 def slug(text: str) -> str:
     """Text as lower-case words with hyphens, in any script: `Retry HTTPCalls` gives `retry-http-calls`."""
-    parted = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", unicodedata.normalize("NFKC", text))
+    parted = HUMP.sub(" ", unicodedata.normalize("NFKC", text))
     return "-".join(re.findall(r"[^\W_]+", parted.lower().replace("'", "").replace("’", "")))
