@@ -28,7 +28,7 @@ _SETTINGS = ("model", "vision_model", "dpi", "timeout")
 @options.base_url
 @options.count("--timeout", least=1, help="Seconds to wait for a reply.  [default: 300]")
 @options.path("--log", metavar="FILE", help="Where to log the calls, as JSON Lines.")
-@options.sizes
+@options.sizes("256, 512 with a model, or the maximum", "768, or 1.5 times a given target")
 @options.reading
 @options.tokenizer
 @options.count("-j", "--jobs", least=1, help="Documents at a time, with a model.  [default: 4]")

@@ -96,14 +96,19 @@ documents = click.argument(
     required=True,
     type=click.Path(allow_dash=True, readable=False, path_type=Path),
 )
-sizes = together(
-    count("--target", least=1, help="End a chunk once it has this many tokens.  [default: 512, or the maximum]"),
-    count(
-        "--max-tokens", least=1, help="Never exceed this, with context and overlap.  [default: 1.5 times the target]"
-    ),
-    count("--min-tokens", least=0, help="Merge smaller pieces.  [default: a tenth of the target]"),
-    click.option("--adaptive/--no-adaptive", default=None, help="Pick 300, 500 or 1,000 by the document's size."),
-)
+
+
+def sizes(usual_target: str = "512, or the maximum", usual_maximum: str = "1.5 times the target") -> Callable[[F], F]:
+    return together(
+        count("--target", least=1, help=f"End a chunk once it has this many tokens.  [default: {usual_target}]"),
+        count(
+            "--max-tokens", least=1, help=f"Never exceed this, with context and overlap.  [default: {usual_maximum}]"
+        ),
+        count("--min-tokens", least=0, help="Merge smaller pieces.  [default: a tenth of the target]"),
+        click.option("--adaptive/--no-adaptive", default=None, help="Pick 300, 500 or 1,000 by the document's size."),
+    )
+
+
 reading = together(
     click.option("--clean/--no-clean", default=None, help="Clean all documents, or none.  [default: mail and HTML]"),
     click.option("--skip", multiple=True, type=click.Choice(CLEANING_STEPS), help="Leave out a cleaning step."),
@@ -114,7 +119,7 @@ reading = together(
     ),
 )
 chunking = together(
-    sizes,
+    sizes(),
     count(
         "--overlap",
         least=0,
