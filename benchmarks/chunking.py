@@ -9,9 +9,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 import atomc
-from atomc import tokens
 from atomc.documents import chunking
-from atomc.tokens import o200k
+from atomc.models import tokens
+from atomc.models.tokens import o200k
 from harness import ATOMC, Prose, run, write_mailbox
 
 Chunker = Callable[[str], list[str]]

@@ -9,7 +9,7 @@ from pathlib import Path
 from atomc import AtomcError, ParseError
 from atomc.authoring.fmt import formatted
 from atomc.build.compiler import Compiler
-from atomc.config import Config
+from atomc.support.config import Config
 
 ROOT = Path(__file__).parent.parent
 sys.path.insert(0, str(ROOT / "tests"))

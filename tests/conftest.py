@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from helpers import ROOT, Project
 from servers import ModelServer
-from support import ROOT, Project
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"
 

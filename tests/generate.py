@@ -1,6 +1,6 @@
 """Seeded random sources for property tests."""
 
-from atomc.kinds.builtin import PLUGIN
+from atomc.language.kinds.builtin import PLUGIN
 
 WORDS = [
     *("soil", "water", "the", "a", "of", "hinge", "gate", "prune", "Rose", "44px", "e.g.", "v1.10", "it's", "(aside)"),

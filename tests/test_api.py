@@ -1,7 +1,7 @@
 import pytest
 
 import atomc
-from support import atom
+from helpers import atom
 
 
 def test_parse():

@@ -10,9 +10,9 @@ import click
 
 import atomc
 from atomc.cli import COMMANDS, main
-from atomc.codes import SEVERITIES
-from atomc.config import SETTINGS
-from atomc.kinds.builtin import PLUGIN
+from atomc.language.kinds.builtin import PLUGIN
+from atomc.support.codes import SEVERITIES
+from atomc.support.config import SETTINGS
 
 PUBLIC = Path(__file__).with_name("public.txt")
 #: These two show the compiler more than they promise to plugins.

@@ -9,7 +9,7 @@ import shutil
 
 import pytest
 
-from support import ROOT, ingested
+from helpers import ROOT, ingested
 
 STORE = ("--store", "search.db")
 

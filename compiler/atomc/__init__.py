@@ -12,40 +12,40 @@ if TYPE_CHECKING:
     from atomc.api import compile as compile
     from atomc.api import open_corpus as open_corpus
     from atomc.api import parse as parse
-    from atomc.atom import Atom as Atom
     from atomc.build.report import Report as Report
-    from atomc.diagnostics import AtomcError as AtomcError
-    from atomc.diagnostics import ConfigError as ConfigError
-    from atomc.diagnostics import Diagnostic as Diagnostic
-    from atomc.diagnostics import ParseError as ParseError
     from atomc.documents.document import Chunk as Chunk
-    from atomc.kinds.kind import Check as Check
-    from atomc.kinds.kind import Finding as Finding
-    from atomc.kinds.kind import Kind as Kind
-    from atomc.kinds.kind import Plugin as Plugin
-    from atomc.kinds.kind import Projections as Projections
-    from atomc.kinds.kind import SplitContext as SplitContext
+    from atomc.language.atom import Atom as Atom
+    from atomc.language.kinds.kind import Check as Check
+    from atomc.language.kinds.kind import Finding as Finding
+    from atomc.language.kinds.kind import Kind as Kind
+    from atomc.language.kinds.kind import Plugin as Plugin
+    from atomc.language.kinds.kind import Projections as Projections
+    from atomc.language.kinds.kind import SplitContext as SplitContext
     from atomc.retrieval.context import Context as Context
     from atomc.retrieval.corpus import Corpus as Corpus
     from atomc.retrieval.search import Hit as Hit
+    from atomc.support.diagnostics import AtomcError as AtomcError
+    from atomc.support.diagnostics import ConfigError as ConfigError
+    from atomc.support.diagnostics import Diagnostic as Diagnostic
+    from atomc.support.diagnostics import ParseError as ParseError
 
 _HOMES = {
-    "Atom": "atom",
-    "AtomcError": "diagnostics",
-    "Check": "kinds.kind",
+    "Atom": "language.atom",
+    "AtomcError": "support.diagnostics",
+    "Check": "language.kinds.kind",
     "Chunk": "documents.document",
-    "ConfigError": "diagnostics",
+    "ConfigError": "support.diagnostics",
     "Context": "retrieval.context",
     "Corpus": "retrieval.corpus",
-    "Diagnostic": "diagnostics",
-    "Finding": "kinds.kind",
+    "Diagnostic": "support.diagnostics",
+    "Finding": "language.kinds.kind",
     "Hit": "retrieval.search",
-    "Kind": "kinds.kind",
-    "ParseError": "diagnostics",
-    "Plugin": "kinds.kind",
-    "Projections": "kinds.kind",
+    "Kind": "language.kinds.kind",
+    "ParseError": "support.diagnostics",
+    "Plugin": "language.kinds.kind",
+    "Projections": "language.kinds.kind",
     "Report": "build.report",
-    "SplitContext": "kinds.kind",
+    "SplitContext": "language.kinds.kind",
     "check": "api",
     "chunk": "api",
     "compile": "api",

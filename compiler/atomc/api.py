@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from atomc.atom import Atom
     from atomc.build.report import Report
     from atomc.documents.document import Chunk, Format
+    from atomc.language.atom import Atom
     from atomc.retrieval.corpus import Corpus
 
 StrPath = str | os.PathLike[str]
@@ -15,9 +15,9 @@ StrPath = str | os.PathLike[str]
 
 def parse(text: str, file: str = "<text>") -> "list[Atom]":
     """Read the atoms in `.prime` text. Raises `ParseError`, whose diagnostic names `file`."""
-    from atomc.atom import atoms_of
-    from atomc.encoding import as_source, check_size
-    from atomc.syntax import parser
+    from atomc.language.atom import atoms_of
+    from atomc.language.syntax import parser
+    from atomc.support.files.encoding import as_source, check_size
 
     check_size(len(text), file)
     return atoms_of(parser.parse(as_source(text, file)))
@@ -41,13 +41,12 @@ def compile(
     `jobs=None` chooses as the command does. Any value but 1 may start processes, so a script must then
     guard its work with `if __name__ == "__main__":`.
     """
-    from atomc import config
-    from atomc.build import paths
     from atomc.build.pipeline import build
+    from atomc.support import config, folders
 
     settings = config.load(project, tokenizer=tokenizer, strict=strict, jobs=jobs)
-    folder = paths.source_folder(settings, src)
-    return build(settings, folder, paths.output_folder(settings, folder, out))
+    folder = folders.source_folder(settings, src)
+    return build(settings, folder, folders.output_folder(settings, folder, out))
 
 
 def check(
@@ -60,8 +59,8 @@ def check(
     """Check files and folders, by default the project's sources, as `atomc check` does. Nothing is written."""
     from pathlib import Path
 
-    from atomc import config
     from atomc.build.check import check
+    from atomc.support import config
 
     return check(config.load(project, tokenizer=tokenizer, strict=strict, jobs=jobs), [*map(Path, paths)])
 
@@ -88,11 +87,11 @@ def chunk(
     import io
     from pathlib import Path
 
-    from atomc.config import Config
-    from atomc.diagnostics import AtomcError
-    from atomc.documents import finding
     from atomc.documents.chunking import Chunking
     from atomc.documents.document import Document
+    from atomc.documents.readers import finding
+    from atomc.support.config import Config
+    from atomc.support.diagnostics import AtomcError
 
     sizes = {"target": target, "max_tokens": max_tokens, "overlap": overlap, "min_tokens": min_tokens}
     flags = {"adaptive": adaptive, "max_chunks": max_chunks, "clean": clean, "skip": skip}
@@ -118,7 +117,7 @@ def open_corpus(folder: StrPath | None = None) -> "Corpus":
     """Open a compiled folder, by default `PRIME_DIR` or the project's. Raises `ConfigError` if there is none."""
     from pathlib import Path
 
-    from atomc.build.paths import compiled_folder
     from atomc.retrieval.corpus import Corpus
+    from atomc.support.folders import compiled_folder
 
     return Corpus(compiled_folder(None if folder is None else Path(folder)))

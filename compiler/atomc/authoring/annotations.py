@@ -8,8 +8,8 @@ from typing import Any
 from urllib.parse import quote
 
 from atomc.authoring.explanations import explanations
-from atomc.config import FILE_NAME
-from atomc.diagnostics import Diagnostic, Place
+from atomc.support.config import FILE_NAME
+from atomc.support.diagnostics import Diagnostic, Place
 
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})

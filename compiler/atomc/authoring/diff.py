@@ -9,20 +9,20 @@ from typing import Any, NamedTuple
 
 from atomc.authoring.revision import earlier_sources
 from atomc.build.check import inspected
+from atomc.build.checks.facts import Facts
+from atomc.build.checks.quality import version_numbers
 from atomc.build.corpus import Corpus
 from atomc.build.report import judge, located
 from atomc.build.sources import scan
-from atomc.build.unit import digest
-from atomc.checks.facts import Facts
-from atomc.checks.quality import version_numbers
-from atomc.codes import FATAL
-from atomc.config import Config
-from atomc.diagnostics import AtomcError, Diagnostic, ParseError, diagnose
-from atomc.encoding import read_bytes
-from atomc.entry import LEVELS, Entry
-from atomc.links import CONDITIONAL, REQUIRING
-from atomc.progress import Progress
-from atomc.text.markdown import inline_code
+from atomc.language.entry import LEVELS, Entry
+from atomc.language.links import CONDITIONAL, REQUIRING
+from atomc.support.codes import FATAL
+from atomc.support.config import Config
+from atomc.support.diagnostics import AtomcError, Diagnostic, ParseError, diagnose
+from atomc.support.files.encoding import read_bytes
+from atomc.support.files.stamps import digest
+from atomc.support.progress import Progress
+from atomc.support.text.markdown import inline_code
 
 _DEMANDS = (*REQUIRING, CONDITIONAL)
 

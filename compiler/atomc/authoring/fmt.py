@@ -4,14 +4,14 @@ import os
 from pathlib import Path
 from typing import Any
 
-from atomc import atomic
-from atomc.atom import atoms_of
-from atomc.diagnostics import AtomcError, ParseError, Place, diagnose
-from atomc.disk import writing
-from atomc.encoding import as_source, decode
-from atomc.model import Document, List, Scalar, Value
-from atomc.syntax.formatter import format_document, indents
-from atomc.syntax.parser import parse
+from atomc.language.atom import atoms_of
+from atomc.language.syntax.formatter import format_document, indents
+from atomc.language.syntax.parser import parse
+from atomc.language.syntax.tree import Document, List, Scalar, Value
+from atomc.support.diagnostics import AtomcError, ParseError, Place, diagnose
+from atomc.support.files import atomic
+from atomc.support.files.disk import writing
+from atomc.support.files.encoding import as_source, decode
 
 
 def formatted(data: bytes, name: str) -> bytes:

@@ -6,11 +6,10 @@ import posixpath
 import subprocess
 from pathlib import Path
 
-from atomc import config
-from atomc.build import paths
-from atomc.build.sources import SUFFIX, scan
-from atomc.diagnostics import ConfigError, diagnose
-from atomc.emit.layout import INDEX
+from atomc.build.sources import scan
+from atomc.language.layout import INDEX, SUFFIX
+from atomc.support import config, folders
+from atomc.support.diagnostics import ConfigError, diagnose
 
 _LINK = b"120000"
 
@@ -41,7 +40,7 @@ def _sources_of(project: Path) -> Path | None:
     settings = config.Config(project)
     with contextlib.suppress(ConfigError):
         settings = config.load(project) if (project / config.FILE_NAME).is_file() else settings
-    return folder if (folder := paths.default_source(settings)).is_dir() else None
+    return folder if (folder := folders.default_source(settings)).is_dir() else None
 
 
 def _check_out(top: Path, tree: str, scratch: Path) -> None:

@@ -6,18 +6,20 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from atomc import atomic, config, links
 from atomc.authoring.fmt import formatted
-from atomc.build import paths
-from atomc.build.sources import SUFFIX, declared_ids, scan
-from atomc.checks.identity import folded, id_fault
-from atomc.config import Config
-from atomc.diagnostics import AtomcError, ConfigError, Place, diagnose
-from atomc.disk import shown, writing
-from atomc.kinds.kind import Kind
-from atomc.rendering import render
-from atomc.syntax.literals import spell, spell_key
-from atomc.text.prose import slug
+from atomc.build.sources import declared_ids, scan
+from atomc.language import links
+from atomc.language.ids import checked_scope, folded, id_fault
+from atomc.language.kinds.kind import Kind
+from atomc.language.layout import SUFFIX
+from atomc.language.syntax.literals import spell, spell_key
+from atomc.support import config, folders
+from atomc.support.config import Config
+from atomc.support.diagnostics import AtomcError, ConfigError, Place, diagnose
+from atomc.support.files import atomic
+from atomc.support.files.disk import shown, writing
+from atomc.support.rendering import render
+from atomc.support.text.prose import slug
 
 _BLANKS = {"number": "0", "boolean": "false", "list": "[]", "object": "{}"}
 _SAMPLES = {"list": '["TODO"]', "object": '{ todo: "TODO" }'}
@@ -28,7 +30,7 @@ def start_repository(folder: Path, scope: str | None, package: str | None) -> It
     """Each file of a new repository, and whether it was created. Sample atoms go only where there are none."""
     scope = checked_scope(scope or slug(folder.resolve().name) or "team")
     settings = config.load(folder) if (folder / config.FILE_NAME).is_file() else Config(folder)
-    src = paths.default_source(settings)
+    src = folders.default_source(settings)
     files = {
         folder / config.FILE_NAME: "atomc.toml",
         folder / ".gitattributes": "gitattributes",
@@ -40,16 +42,9 @@ def start_repository(folder: Path, scope: str | None, package: str | None) -> It
         yield path, _create(path, render(f"init/{template}.j2", scope=scope, package=package).encode())
 
 
-def checked_scope(scope: str) -> str:
-    scope = "@" + scope.removeprefix("@")
-    if fault := id_fault(f"{scope}/name"):
-        raise ConfigError(diagnose("config", f"the scope `{scope}` cannot be used: an id with it {fault}"))
-    return scope
-
-
 def start_atom(settings: Config, kind: Kind, name: str, scope: str | None) -> Path:
     """`name` is a whole id, or words to make one of. The scope is by default the corpus's commonest."""
-    src = paths.default_source(settings)
+    src = folders.default_source(settings)
     taken = dict(_ids(src))
     atom_id = name
     if not name.startswith("@"):
@@ -70,7 +65,7 @@ def start_atom(settings: Config, kind: Kind, name: str, scope: str | None) -> Pa
 
 
 def _ids(src: Path) -> Iterator[tuple[str, Path]]:
-    from atomc.encoding import read_bytes
+    from atomc.support.files.encoding import read_bytes
 
     for name in scan(src).stamps if src.is_dir() else ():
         yield from ((atom_id, src / name) for atom_id in declared_ids(read_bytes(src / name, shown(src / name))))

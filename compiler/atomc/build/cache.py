@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from atomc.build.report import Tokens
-from atomc.build.unit import Unit, diagnostic_from_json, digest, unit_from_json
-from atomc.diagnostics import Diagnostic
-from atomc.disk import cache_folder
-from atomc.stamps import UNKNOWN
+from atomc.build.unit import Unit, diagnostic_from_json, unit_from_json
+from atomc.support.diagnostics import Diagnostic
+from atomc.support.files.disk import cache_folder
+from atomc.support.files.stamps import UNKNOWN, digest
 
 _FORMAT = b"atomc-cache-1"
 _FILE = "build.jsonl"
@@ -77,7 +77,7 @@ class Cache:
         return Details(units, json.loads(contents))
 
     def save(self, memory: Memory, details: Details) -> None:
-        from atomc import atomic
+        from atomc.support.files import atomic
 
         rows = [_encode(details.contents).encode()]
         for name, unit in details.units.items():

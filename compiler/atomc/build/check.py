@@ -4,28 +4,28 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from atomc.build import paths
+from atomc.build.checks.closure import check_closures
+from atomc.build.checks.duplicates import check_duplicates
+from atomc.build.checks.usage import check_links, check_mentions
 from atomc.build.corpus import Corpus
+from atomc.build.emit.index import index_xml
 from atomc.build.pipeline import rare_collections
 from atomc.build.report import Report, judge, passes, tokens_by_level
 from atomc.build.sources import Sources, gather
-from atomc.checks.closure import check_closures
-from atomc.checks.duplicates import check_duplicates
-from atomc.checks.usage import check_links, check_mentions
-from atomc.codes import FATAL, SEVERITIES
-from atomc.config import Config
-from atomc.diagnostics import Diagnostic, Silence, diagnose
-from atomc.emit.index import index_xml
-from atomc.kinds.registry import BUILT_IN
-from atomc.progress import Progress, unwatched
-from atomc.spelling import did_you_mean, nearest
+from atomc.language.kinds.registry import BUILT_IN
+from atomc.support import folders
+from atomc.support.codes import FATAL, SEVERITIES
+from atomc.support.config import Config
+from atomc.support.diagnostics import Diagnostic, Silence, diagnose
+from atomc.support.progress import Progress, unwatched
+from atomc.support.spelling import did_you_mean, nearest
 
 
 def check(config: Config, named: Sequence[Path], progress: Progress = unwatched) -> Report:
     """Check these files and folders, each among the rest of its corpus. With none, check the project."""
     diagnostics: list[Diagnostic] = []
     entries = []
-    for folder, parts in paths.corpora(config, named).items():
+    for folder, parts in folders.corpora(config, named).items():
         sources = gather(folder, [part for part in parts if not part.is_dir()])
         with inspected(config, sources, progress) as corpus:
             found, idle = corpus.silenced([*corpus.diagnostics(), *_lint(corpus)])
@@ -47,7 +47,7 @@ def inspected(config: Config, sources: Sources, progress: Progress) -> Iterator[
 
 def _selected(sources: Sources, parts: Sequence[Path]) -> set[str] | None:
     """The names of the sources that were asked about, or None for all."""
-    names = {paths.name_in(sources.folder, part) for part in parts}
+    names = {folders.name_in(sources.folder, part) for part in parts}
     if "." in names:
         return None
     prefixes = tuple(f"{name}/" for name in names)

@@ -3,32 +3,34 @@
 import statistics
 from collections.abc import Iterator, Mapping
 
-from atomc import links, tokens
-from atomc.atom import Atom, atoms_of
+from atomc.build.checks.custom import run_check
+from atomc.build.checks.facts import facts_of
+from atomc.build.checks.identity import check_id
+from atomc.build.checks.projections import check_ceilings, check_complete
+from atomc.build.checks.quality import check_claim, check_length, check_placeholders, check_version
+from atomc.build.checks.schema import check_schema
+from atomc.build.checks.typos import check_keys, check_unquoted
+from atomc.build.emit.atom_file import atom_yaml, quality
+from atomc.build.emit.index import UNWRITABLE
+from atomc.build.projections.parts import Outline
+from atomc.build.projections.splitter import Splitting
+from atomc.build.projections.templates import Templates
 from atomc.build.sources import declared_ids
-from atomc.build.unit import Files, Unit, digest, empty_unit
-from atomc.checks.custom import run_check
-from atomc.checks.facts import facts_of
-from atomc.checks.identity import check_id
-from atomc.checks.projections import check_ceilings, check_complete
-from atomc.checks.quality import check_claim, check_length, check_placeholders, check_version
-from atomc.checks.schema import check_schema
-from atomc.checks.slips import check_keys, check_unquoted
-from atomc.config import Config
-from atomc.diagnostics import AtomcError, Diagnostic, ParseError, diagnose
-from atomc.emit.atom_file import atom_yaml, quality
-from atomc.emit.index import UNWRITABLE
-from atomc.encoding import decode
-from atomc.entry import LEVELS, Entry, Link, cluster_of
-from atomc.kinds.kind import Projections, SplitContext, Splitter
-from atomc.kinds.registry import Registry
-from atomc.model import canonical
-from atomc.projections.parts import Outline
-from atomc.projections.splitter import Splitting
-from atomc.projections.templates import Templates
-from atomc.silence import silences
-from atomc.syntax.parser import parse
-from atomc.text.prose import one_line
+from atomc.build.unit import Files, Unit, empty_unit
+from atomc.language import links
+from atomc.language.atom import Atom, atoms_of
+from atomc.language.entry import LEVELS, Entry, Link, cluster_of
+from atomc.language.kinds.kind import Projections, SplitContext, Splitter
+from atomc.language.kinds.registry import Registry
+from atomc.language.suppressions import silences
+from atomc.language.syntax.parser import parse
+from atomc.language.syntax.tree import canonical
+from atomc.models import tokens
+from atomc.support.config import Config
+from atomc.support.diagnostics import AtomcError, Diagnostic, ParseError, diagnose
+from atomc.support.files.encoding import decode
+from atomc.support.files.stamps import digest
+from atomc.support.text.prose import one_line
 
 
 class Compiler:

@@ -6,25 +6,26 @@ from concurrent.futures import Future
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from atomc import executors, tokens
+from atomc.build.checks.identity import check_distinct
+from atomc.build.checks.references import check_cycles, check_references
 from atomc.build.sources import Sources
 from atomc.build.tasks import Compiled, Job, Request
 from atomc.build.unit import Files, Unit
-from atomc.checks.identity import check_distinct
-from atomc.checks.references import check_cycles, check_references
-from atomc.config import DEFAULT_TOKENIZER, Config
-from atomc.diagnostics import Diagnostic, Silence, diagnose
-from atomc.disk import shown
-from atomc.entry import Entry
-from atomc.graph import Graph
-from atomc.kinds import builtin
-from atomc.kinds.registry import Registry
-from atomc.links import slug_key
-from atomc.progress import Progress
-from atomc.silence import heed
+from atomc.language.entry import Entry
+from atomc.language.graph import Graph
+from atomc.language.kinds import builtin
+from atomc.language.kinds.registry import Registry
+from atomc.language.links import slug_key
+from atomc.language.suppressions import heed
+from atomc.models import tokens
+from atomc.support.config import DEFAULT_TOKENIZER, Config
+from atomc.support.diagnostics import Diagnostic, Silence, diagnose
+from atomc.support.files.disk import shown
+from atomc.support.progress import Progress
+from atomc.support.workers import executors
 
 if TYPE_CHECKING:
-    from atomc.checks.facts import Facts
+    from atomc.build.checks.facts import Facts
 
 #: A process pays for its start when it gets this many bytes of source: about 100 atoms.
 _BYTES_A_WORKER = 200_000

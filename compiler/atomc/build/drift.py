@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from atomc.build.plan import Plan
-from atomc.diagnostics import Diagnostic, Place, diagnose
-from atomc.disk import shown
-from atomc.emit import survey
-from atomc.emit.layout import FILES, INDEX
+from atomc.language.layout import FILES, INDEX
+from atomc.support.diagnostics import Diagnostic, Place, diagnose
+from atomc.support.files.disk import read, shown
 
 
 def drift(plan: Plan, out: str) -> Iterator[Diagnostic]:
@@ -18,7 +17,7 @@ def drift(plan: Plan, out: str) -> Iterator[Diagnostic]:
 
     expected = [(f"{it.id}/{file}", data) for it in plan.changes for file, data in zip(FILES, it.files, strict=True)]
     for name, data in [*expected, (INDEX, plan.index_xml)]:
-        if data is None or (found := survey.read(f"{out}/{name}")) == data:
+        if data is None or (found := read(f"{out}/{name}")) == data:
             continue
         if found is None:
             yield stale(name, "this file is missing")
@@ -27,5 +26,5 @@ def drift(plan: Plan, out: str) -> Iterator[Diagnostic]:
         else:
             yield stale(name, "this file is changed: its source gives other text")
     for name in (f"{atom_id}/{file}" for atom_id in plan.stale for file in FILES):
-        if survey.read(f"{out}/{name}") is not None:
+        if read(f"{out}/{name}") is not None:
             yield stale(name, "this file is orphaned: its atom is gone")

@@ -7,11 +7,10 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from atomc.build.unit import digest
-from atomc.config import Config
-from atomc.kinds.locations import TEMPLATES, kind_files, template_files
-from atomc.resources import PACKAGE, data_folder
-from atomc.stamps import stamp
+from atomc.language.kinds.locations import TEMPLATES, kind_files, template_files
+from atomc.support.config import Config
+from atomc.support.files.stamps import digest, stamp
+from atomc.support.resources import PACKAGE, data_folder
 
 #: A file larger than this is told by its stamp, as reading it would cost more than it saves.
 _LARGEST_READ = 1_000_000
@@ -22,7 +21,7 @@ def fingerprint(config: Config) -> str:
     parts = [ascii(settings), installation(), _contents(kind_files(config.root), config.root)]
     parts.append(_contents(template_files(config.root / TEMPLATES), config.root))
     if config.plugins:
-        from atomc.kinds.plugins import load_plugins
+        from atomc.language.kinds.plugins import load_plugins
 
         parts.append(ascii(sorted(config.severity)))  # Only a real build can tell a plugin's code from a slip.
         for _, module, plugin in load_plugins(config):
@@ -30,7 +29,7 @@ def fingerprint(config: Config) -> str:
             if plugin.templates is not None:
                 parts.append(_contents(template_files(Path(plugin.templates)), Path(plugin.templates)))
     if config.tokenizer.startswith("hf:"):
-        from atomc.tokens.huggingface import vocabulary
+        from atomc.models.tokens.huggingface import vocabulary
 
         path = vocabulary(config.tokenizer[3:])
         parts.append(_contents([path], path.parent))

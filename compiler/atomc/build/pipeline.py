@@ -10,14 +10,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from atomc.build.cache import Cache, Memory
+from atomc.build.emit import survey
 from atomc.build.fingerprint import fingerprint
 from atomc.build.report import Report, judge
 from atomc.build.sources import Sources, scan
-from atomc.config import Config
-from atomc.emit import survey
-from atomc.lock import locked
-from atomc.progress import Progress, unwatched
-from atomc.stamps import UNKNOWN
+from atomc.support.config import Config
+from atomc.support.files.lock import locked
+from atomc.support.files.stamps import UNKNOWN
+from atomc.support.progress import Progress, unwatched
 
 
 def build(config: Config, src: Path, out: Path, progress: Progress = unwatched, *, write: bool = True) -> Report:

@@ -6,14 +6,15 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from atomc.build.corpus import Corpus
-from atomc.build.unit import digest
-from atomc.diagnostics import AtomcError, Place, diagnose
-from atomc.emit import survey
-from atomc.emit.graph_file import graph_yaml
-from atomc.emit.index import index_xml
-from atomc.emit.layout import OWN_FILES
-from atomc.emit.writer import Change
-from atomc.graph import Graph
+from atomc.build.emit import survey
+from atomc.build.emit.graph_file import graph_yaml
+from atomc.build.emit.index import index_xml
+from atomc.build.emit.writer import Change
+from atomc.language.graph import Graph
+from atomc.language.layout import OWN_FILES
+from atomc.support.diagnostics import AtomcError, Place, diagnose
+from atomc.support.files.disk import read
+from atomc.support.files.stamps import digest
 
 
 class Plan(NamedTuple):
@@ -63,7 +64,7 @@ def _edges_digest(graph: Graph, atom: str) -> str:
 
 
 def _on_disk(folder: str) -> str:
-    return digest(*(survey.read(f"{folder}/{file}") or b"" for file in OWN_FILES))
+    return digest(*(read(f"{folder}/{file}") or b"" for file in OWN_FILES))
 
 
 def _render_again(corpus: Corpus, names: list[str]) -> None:

@@ -6,22 +6,22 @@ import time
 from concurrent.futures import Executor, Future
 from pathlib import Path
 
-from atomc import executors
 from atomc.build.cache import Cache, Details, Memory
 from atomc.build.corpus import Corpus
 from atomc.build.drift import drift
+from atomc.build.emit import survey
+from atomc.build.emit.writer import Writer
 from atomc.build.fingerprint import fingerprint
 from atomc.build.plan import Plan, SourceChangedError, plan
 from atomc.build.report import Report, judge, passes, tokens_by_level
 from atomc.build.sources import Sources, scan
-from atomc.build.unit import Unit, digest
-from atomc.config import Config
-from atomc.diagnostics import ParseError, in_order
-from atomc.emit import survey
-from atomc.emit.writer import Writer
-from atomc.encoding import read_bytes
-from atomc.progress import Progress
-from atomc.stamps import UNKNOWN, settle
+from atomc.build.unit import Unit
+from atomc.support.config import Config
+from atomc.support.diagnostics import ParseError, in_order
+from atomc.support.files.encoding import read_bytes
+from atomc.support.files.stamps import UNKNOWN, digest, settle
+from atomc.support.progress import Progress
+from atomc.support.workers import executors
 
 _ATOMS_A_WRITE = 50
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from atomc.config import Config
-from atomc.diagnostics import Diagnostic, Place, Related, in_order
-from atomc.disk import shown
-from atomc.entry import LEVELS, Entry
+from atomc.language.entry import LEVELS, Entry
+from atomc.support.config import Config
+from atomc.support.diagnostics import Diagnostic, Place, Related, in_order
+from atomc.support.files.disk import shown
 
 
 class Tokens(NamedTuple):

@@ -6,11 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from atomc.build.paths import name_in
-from atomc.diagnostics import Diagnostic, Place, diagnose
-from atomc.stamps import UNKNOWN, stamp
-
-SUFFIX = ".prime"
+from atomc.language.layout import SUFFIX
+from atomc.support.diagnostics import Diagnostic, Place, diagnose
+from atomc.support.files.stamps import UNKNOWN, stamp
+from atomc.support.folders import name_in
 
 
 class Sources(NamedTuple):

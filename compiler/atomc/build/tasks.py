@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from atomc.build.unit import Files, Unit, empty_unit
-from atomc.config import Config
-from atomc.diagnostics import ParseError
-from atomc.encoding import read_bytes
+from atomc.support.config import Config
+from atomc.support.diagnostics import ParseError
+from atomc.support.files.encoding import read_bytes
 
 if TYPE_CHECKING:
     from atomc.build.compiler import Compiler

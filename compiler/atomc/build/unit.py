@@ -1,14 +1,13 @@
 """What a build remembers of one source file."""
 
-import hashlib
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from atomc.diagnostics import Diagnostic, Place, Related, Silence
-from atomc.entry import Entry, Link
+from atomc.language.entry import Entry, Link
+from atomc.support.diagnostics import Diagnostic, Place, Related, Silence
 
 if TYPE_CHECKING:
-    from atomc.checks.facts import Facts
+    from atomc.build.checks.facts import Facts
 
 #: The bytes of an atom's `OWN_FILES`.
 Files = tuple[bytes, ...]
@@ -34,10 +33,6 @@ class Unit(NamedTuple):
 
 def empty_unit(source: str, slugs: Mapping[str, str], diagnostics: Iterable[Diagnostic] = ()) -> Unit:
     return Unit(source, dict(slugs), [], [], list(diagnostics), [], [], [])
-
-
-def digest(*parts: bytes) -> str:
-    return hashlib.sha256(b"".join([b"%d:%b" % (len(part), part) for part in parts])).hexdigest()[:24]
 
 
 def unit_from_json(row: list[Any]) -> Unit:

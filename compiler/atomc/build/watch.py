@@ -9,9 +9,9 @@ from typing import NamedTuple
 import watchfiles
 
 from atomc.build.sources import scan
-from atomc.config import FILE_NAME
-from atomc.kinds.locations import KINDS, TEMPLATES
-from atomc.stamps import stamp
+from atomc.language.kinds.locations import KINDS, TEMPLATES
+from atomc.support.config import FILE_NAME
+from atomc.support.files.stamps import stamp
 
 _QUIET_MS = 30
 #: How often to look for what cannot be watched: a new `atomc.toml`, or a folder that comes or goes.

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from atomc.diagnostics import AtomcError, ConfigError
+from atomc.support.diagnostics import AtomcError, ConfigError
 
 #: As `--help` lists them.
 SECTIONS = {
@@ -37,7 +37,7 @@ class _Commands(click.Group):
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
-            from atomc.spelling import nearest
+            from atomc.support.spelling import nearest
 
             meant = nearest(args[0], COMMANDS, 2)
             ctx.fail(f"No such command {args[0]!r}." + (f" Did you mean {meant!r}?" if meant else ""))

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from atomc import config
 from atomc.cli import options
 from atomc.cli.messages import counted, print_json, show, tally
 from atomc.cli.progress import progress_bar
-from atomc.diagnostics import ConfigError, Diagnostic
+from atomc.support import config
+from atomc.support.diagnostics import ConfigError, Diagnostic
 
 
 @click.command("check")

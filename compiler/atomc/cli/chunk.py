@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from atomc import config
 from atomc.cli import options
 from atomc.cli.messages import json_line, show
 from atomc.cli.progress import progress_bar
+from atomc.support import config
 
 
 @click.command("chunk")

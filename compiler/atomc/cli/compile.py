@@ -7,14 +7,13 @@ from typing import Any
 
 import click
 
-from atomc import config
-from atomc.build import paths
 from atomc.build.report import Report
 from atomc.cli import options
 from atomc.cli.messages import counted, show, tally
 from atomc.cli.progress import progress_bar
-from atomc.diagnostics import AtomcError
-from atomc.disk import shown
+from atomc.support import config, folders
+from atomc.support.diagnostics import AtomcError
+from atomc.support.files.disk import shown
 
 
 @click.command("compile")
@@ -34,8 +33,8 @@ def command(src: Path | None, out: Path | None, check: bool, watch: bool, **flag
 
     def locate() -> tuple[config.Config, Path, Path]:
         settings = config.load(**flags)
-        folder = paths.source_folder(settings, src)
-        return settings, folder, paths.output_folder(settings, folder, out)
+        folder = folders.source_folder(settings, src)
+        return settings, folder, folders.output_folder(settings, folder, out)
 
     if check and watch:
         raise click.UsageError("--check and --watch cannot be used together.")

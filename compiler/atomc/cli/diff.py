@@ -6,11 +6,10 @@ from typing import Any
 
 import click
 
-from atomc import config
-from atomc.build import paths
 from atomc.cli import options
 from atomc.cli.messages import print_json, safe, show
 from atomc.cli.progress import progress_bar
+from atomc.support import config, folders
 
 _CHANGES = {"added": "+", "removed": "-", "changed": "~"}
 _MOST_NAMED = 8
@@ -34,7 +33,7 @@ def command(ref: str, src: Path | None, style: str, fail_on: str | None, **flags
 
     settings = config.load(**flags)
     with progress_bar() as progress:
-        diff, unread = compare(settings, paths.source_folder(settings, src), ref, progress)
+        diff, unread = compare(settings, folders.source_folder(settings, src), ref, progress)
     show(unread)
     if style == "json":
         print_json(diff)
@@ -54,7 +53,7 @@ def _text(diff: dict[str, Any]) -> Iterator[str]:
 
 
 def _markdown(diff: dict[str, Any]) -> Iterator[str]:
-    from atomc.text.markdown import inline_code
+    from atomc.support.text.markdown import inline_code
 
     def code(text: str) -> str:
         return inline_code(safe(text) or " ")

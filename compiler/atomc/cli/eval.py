@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from atomc import config
 from atomc.cli import options
 from atomc.cli.messages import counted, print_json, show
+from atomc.support import config
 
 
 @click.command("eval")

@@ -4,11 +4,11 @@ import textwrap
 
 import click
 
-from atomc import config
 from atomc.cli.messages import safe
-from atomc.codes import FATAL, SEVERITIES
-from atomc.diagnostics import ConfigError, diagnose
-from atomc.spelling import did_you_mean, nearest
+from atomc.support import config
+from atomc.support.codes import FATAL, SEVERITIES
+from atomc.support.diagnostics import ConfigError, diagnose
+from atomc.support.spelling import did_you_mean, nearest
 
 
 def _codes(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
@@ -20,7 +20,7 @@ def _codes(_context: click.Context, _parameter: click.Parameter, typed: str) -> 
 def command(code: str | None) -> None:
     """Give the reason for a diagnostic's code, or list the codes."""
     from atomc.authoring.explanations import Explanation, explanations
-    from atomc.kinds.registry import Registry
+    from atomc.language.kinds.registry import Registry
 
     known, severities = dict(explanations()), dict(SEVERITIES)
     if code not in known:

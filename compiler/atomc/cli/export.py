@@ -7,7 +7,7 @@ import click
 
 from atomc.cli import options
 from atomc.cli.messages import counted, show
-from atomc.disk import shown
+from atomc.support.files.disk import shown
 
 #: The name of each target's file, or None if it is a folder of files.
 _TARGETS = {"skills": None, "agents-md": "AGENTS.md", "cursor": None, "llms-txt": "llms.txt"}
@@ -26,7 +26,7 @@ _ONLY_FOR = {"max_bytes": "agents-md", "budget": "agents-md", "link_prefix": "ll
 def command(target: str, out: Path, check: bool, folder: Path | None, **flags: Any) -> None:
     """Write the atoms as files that agents load by themselves."""
     from atomc.publish import agents_md, cursor, llms_txt, skills
-    from atomc.publish.shelf import Shelf
+    from atomc.publish.selection import Shelf
     from atomc.retrieval.filters import labels
 
     own = {name: flags.pop(name) for name in _ONLY_FOR}

@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-from atomc.disk import shown
-from atomc.encoding import MAX_FILE_BYTES, check_size, read_bytes
+from atomc.support.files.disk import shown
+from atomc.support.files.encoding import MAX_FILE_BYTES, check_size, read_bytes
 
 STDIN = "<stdin>"
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
-from atomc import config
 from atomc.cli.messages import counted, show
-from atomc.diagnostics import AtomcError, Diagnostic
-from atomc.disk import shown
+from atomc.support import config
+from atomc.support.diagnostics import AtomcError, Diagnostic
+from atomc.support.files.disk import shown
 
 
 @click.command("fmt")
@@ -50,11 +50,11 @@ def command(paths: tuple[Path, ...], check: bool, diff: bool) -> None:
 
 
 def _files(named: tuple[Path, ...], problems: list[Diagnostic]) -> Iterator[Path]:
-    from atomc.build import paths
     from atomc.build.report import located
     from atomc.build.sources import scan
+    from atomc.support import folders
 
-    for path in named or [paths.source_folder(config.load(), None)]:
+    for path in named or [folders.source_folder(config.load(), None)]:
         if path.is_dir():
             sources = scan(path)
             problems += located(sources.problems, shown(path))
@@ -67,7 +67,7 @@ def _difference(before: bytes, after: bytes, name: str) -> str:
     import difflib
     import re
 
-    from atomc.encoding import decode
+    from atomc.support.files.encoding import decode
 
     old, new = (re.findall(r".*\n|.+", decode(data, name).text) for data in (before, after))
     lines = difflib.unified_diff(old, new, name, name)

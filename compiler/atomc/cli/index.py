@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from atomc import config
 from atomc.cli import options
 from atomc.cli.messages import counted, show
 from atomc.cli.progress import progress_bar
-from atomc.disk import shown
+from atomc.support import config
+from atomc.support.files.disk import shown
 
 if TYPE_CHECKING:
     from atomc.retrieval.settings import Settings
@@ -41,12 +41,12 @@ def command(paths: tuple[Path, ...], path: Path, base_url: str | None, batch_siz
     PATH is whatever `chunk` reads, or a compiled folder. Only what changed is done, and options
     that are left out stay as the store has them.
     """
-    from atomc import executors
     from atomc.cli.tally import remark
-    from atomc.lock import file_locked
     from atomc.retrieval.entries import Running
     from atomc.retrieval.indexing import Indexer, Workers
     from atomc.retrieval.store import Store
+    from atomc.support.files.lock import file_locked
+    from atomc.support.workers import executors
 
     scheduler = flags.pop("scheduler")
     project = config.load(tokenizer=flags["tokenizer"], jobs=flags.pop("jobs"))

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from atomc import config
 from atomc.cli import options
 from atomc.cli.messages import counted, show
 from atomc.cli.progress import progress_bar
-from atomc.disk import shown
+from atomc.support import config
+from atomc.support.files.disk import shown
 
 _SETTINGS = ("model", "vision_model", "dpi", "timeout")
 
@@ -37,11 +37,11 @@ def command(paths: tuple[Path, ...], scope: str, out: Path | None, tree: Path | 
 
     PATH is whatever `chunk` reads. Run it again after an edit or an interruption: only what is new is done.
     """
-    from atomc.authoring.scaffold import checked_scope
-    from atomc.build.paths import default_source
     from atomc.cli.tally import remark
-    from atomc.ingest.passages import passage_chunking
-    from atomc.ingest.run import Request, Run
+    from atomc.documents.ingest.passages import passage_chunking
+    from atomc.documents.ingest.run import Request, Run
+    from atomc.language.ids import checked_scope
+    from atomc.support.folders import default_source
 
     own = {f"ingest_{name}": flags.pop(name) for name in _SETTINGS}
     settings = config.load(tokenizer=flags.pop("tokenizer"), jobs=flags.pop("jobs"), **own)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from atomc import config
-from atomc.disk import shown
+from atomc.support import config
+from atomc.support.files.disk import shown
 
 
 @click.command("init")
@@ -18,15 +18,15 @@ def command(folder: Path, scope: str | None, package: str | None) -> None:
     Files that exist are kept.
     """
     from atomc.authoring.scaffold import start_repository
-    from atomc.build import paths
     from atomc.build.pipeline import build
+    from atomc.support import folders
 
     files = dict(start_repository(folder, scope, package))
     for path, is_new in files.items():
         click.echo(f"{'Created' if is_new else 'Kept   '} {shown(path)}")
     settings = config.load(folder)
-    out = paths.default_output(settings)
-    if not out.exists() and build(settings, paths.default_source(settings), out).ok:
+    out = folders.default_output(settings)
+    if not out.exists() and build(settings, folders.default_source(settings), out).ok:
         click.echo(f"Created {shown(out)}")
     if not package and any(is_new and path.suffix == ".yml" for path, is_new in files.items()):
         click.echo("For CI, set the repository variable ATOMC_PACKAGE to atomc's git URL or wheel.", err=True)

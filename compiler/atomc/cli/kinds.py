@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from atomc import config
-from atomc.diagnostics import AtomcError
+from atomc.support import config
+from atomc.support.diagnostics import AtomcError
 
 if TYPE_CHECKING:
-    from atomc.kinds.kind import Kind
+    from atomc.language.kinds.kind import Kind
 
 
 def complete_kind(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
-    from atomc.kinds.registry import Registry
+    from atomc.language.kinds.registry import Registry
 
     try:
         return sorted(name for name in Registry(config.load()).kinds if name.startswith(typed))
@@ -25,9 +25,9 @@ def complete_kind(_context: click.Context, _parameter: click.Parameter, typed: s
 @click.argument("name", required=False, shell_complete=complete_kind)
 def command(name: str | None) -> None:
     """List the kinds of atom, or describe one."""
-    from atomc.entry import LEVELS
-    from atomc.kinds.registry import Registry
-    from atomc.projections.templates import Templates
+    from atomc.build.projections.templates import Templates
+    from atomc.language.entry import LEVELS
+    from atomc.language.kinds.registry import Registry
 
     registry = Registry(config.load())
     templates = Templates(registry.template_folders)

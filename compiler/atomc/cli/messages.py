@@ -9,8 +9,8 @@ from functools import lru_cache
 
 import click
 
-from atomc.diagnostics import Diagnostic, ParseError, Place
-from atomc.spelling import nearest
+from atomc.support.diagnostics import Diagnostic, ParseError, Place
+from atomc.support.spelling import nearest
 
 _COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
 _WIDEST = 110
@@ -96,7 +96,7 @@ def _width(text: str) -> int:
 
 @lru_cache(maxsize=64)
 def _lines(file: str) -> list[str]:
-    from atomc.encoding import decode, read_bytes
+    from atomc.support.files.encoding import decode, read_bytes
 
     data = b""
     try:

@@ -2,9 +2,9 @@
 
 import click
 
-from atomc import config
 from atomc.cli.kinds import complete_kind
-from atomc.disk import shown
+from atomc.support import config
+from atomc.support.files.disk import shown
 
 
 @click.command("new")
@@ -17,7 +17,7 @@ def command(kind: str, name: str, scope: str | None) -> None:
     NAME is a few words, such as retry-calls, or a whole id.
     """
     from atomc.authoring.scaffold import start_atom
-    from atomc.kinds.registry import Registry
+    from atomc.language.kinds.registry import Registry
 
     settings = config.load()
     click.echo(shown(start_atom(settings, Registry(settings).named(kind).kind, name, scope)))

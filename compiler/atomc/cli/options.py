@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import click
 
-from atomc.build.paths import compiled_folder
 from atomc.cli.messages import no_such
-from atomc.config import CLEANING_STEPS
+from atomc.support.config import CLEANING_STEPS
+from atomc.support.folders import compiled_folder
 
 if TYPE_CHECKING:
     from atomc.retrieval.catalogue import Catalogue

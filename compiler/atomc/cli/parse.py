@@ -15,8 +15,8 @@ def command(file: Path) -> None:
     FILE is a .prime file, or - for standard input.
     """
     from atomc.cli.files import name_of, read_argument
-    from atomc.encoding import decode
-    from atomc.syntax.parser import parse
+    from atomc.language.syntax.parser import parse
+    from atomc.support.files.encoding import decode
 
     document = parse(decode(read_argument(file), name_of(file)))
     print_json({"atoms": [declaration.as_json() for declaration in document.declarations]})

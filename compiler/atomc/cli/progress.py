@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from atomc.progress import Progress, unwatched
+from atomc.support.progress import Progress, unwatched
 
 if TYPE_CHECKING:
     import rich.progress

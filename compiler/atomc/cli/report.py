@@ -6,7 +6,7 @@ import click
 
 from atomc.cli import options
 from atomc.cli.messages import counted
-from atomc.disk import shown
+from atomc.support.files.disk import shown
 
 
 @click.command("report")

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from atomc.build.paths import compiled_folder
 from atomc.cli import options
-from atomc.extras import require
+from atomc.support.extras import require
+from atomc.support.folders import compiled_folder
 
 
 @click.command("serve")

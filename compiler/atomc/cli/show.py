@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from atomc.cli import options
-from atomc.entry import LEVELS
+from atomc.language.entry import LEVELS
 
 
 @click.command("show")

@@ -7,9 +7,9 @@ from pathlib import Path
 import click
 
 from atomc.cli.messages import counted, safe
-from atomc.config import CLEANING_STEPS
-from atomc.disk import shown
 from atomc.documents.chunking import Outcome
+from atomc.support.config import CLEANING_STEPS
+from atomc.support.files.disk import shown
 
 _MOST_NAMED = 5
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 
-from atomc.text.prose import sentence_ends
+from atomc.support.text.prose import sentence_ends
 
 Span = tuple[int, int]
 #: Cuts `text[start:end]` into parts, without the white space between them.

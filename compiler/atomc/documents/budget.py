@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from atomc.diagnostics import ConfigError, diagnose
+from atomc.support.diagnostics import ConfigError, diagnose
 
 USUAL_TARGET = 512
 #: An adaptive maximum, by the most tokens that a document may have to get it.

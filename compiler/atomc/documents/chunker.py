@@ -9,15 +9,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from atomc.diagnostics import quoted
 from atomc.documents import boundaries
 from atomc.documents.boundaries import IN_LINES, IN_PROSE, Splitter
 from atomc.documents.budget import Budget
 from atomc.documents.contexts import Contexts
 from atomc.documents.overlap import overlap_start
 from atomc.documents.structure import Block, with_lf
-from atomc.tokens import Tokenizer
-from atomc.tokens.rulers import ruler
+from atomc.models.tokens import Tokenizer
+from atomc.models.tokens.rulers import ruler
+from atomc.support.diagnostics import quoted
 
 #: In characters a token: how much of a huge block is looked at for one chunk, and how much is counted at first.
 _REACH = 24

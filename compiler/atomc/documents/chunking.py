@@ -8,15 +8,15 @@ from functools import cache
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
-from atomc import tokens
-from atomc.config import Config, checked
-from atomc.diagnostics import AtomcError, Diagnostic, diagnose
 from atomc.documents.budget import ADAPTIVE, ADAPTIVE_LARGEST, Budget, Sizes
 from atomc.documents.chunker import Chunker, Span, TooSmallError
 from atomc.documents.document import Chunk, Document, Format, Raw
-from atomc.documents.loading import Loader
+from atomc.documents.readers.loading import Loader
 from atomc.documents.structure import Block, blocks_of, with_lf
-from atomc.model import Source
+from atomc.models import tokens
+from atomc.support.config import Config, checked
+from atomc.support.diagnostics import AtomcError, Diagnostic, diagnose
+from atomc.support.text.source import Source
 
 _WINDOW = 200_000
 

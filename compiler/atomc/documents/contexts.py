@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from atomc.documents.structure import Block
-from atomc.text.prose import cut
+from atomc.support.text.prose import cut
 
 #: The shares of the maximum that the path, and the path with a table's header, may take.
 _PATH_SHARE = 4

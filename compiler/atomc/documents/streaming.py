@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
-from atomc import executors
-from atomc.diagnostics import Diagnostic
-from atomc.documents import finding
 from atomc.documents.chunking import Chunking, Outcome
 from atomc.documents.document import Raw
+from atomc.documents.readers import finding
+from atomc.support.diagnostics import Diagnostic
+from atomc.support.workers import executors
 
 #: With fewer batches than this, the work is done before workers would have started.
 _WORTH_WORKERS = 8

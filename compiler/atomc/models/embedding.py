@@ -9,13 +9,13 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from atomc import executors
-from atomc.config import DEFAULT_TOKENIZER
-from atomc.diagnostics import ConfigError, diagnose
-from atomc.extras import require
 from atomc.models.server import TRIES, PassingError, RefusedError, Server, back_off
-from atomc.stamps import content_stamp
-from atomc.tokens.hub import model_file
+from atomc.models.tokens.hub import model_file
+from atomc.support.config import DEFAULT_TOKENIZER
+from atomc.support.diagnostics import ConfigError, diagnose
+from atomc.support.extras import require
+from atomc.support.files.stamps import content_stamp
+from atomc.support.workers import executors
 
 if TYPE_CHECKING:
     import numpy as np

@@ -8,8 +8,8 @@ import time
 from typing import Any
 from urllib.parse import urlsplit
 
-from atomc.diagnostics import AtomcError, ConfigError, diagnose
-from atomc.extras import require
+from atomc.support.diagnostics import AtomcError, ConfigError, diagnose
+from atomc.support.extras import require
 
 TRIES = 3
 _FIRST_WAIT_SECONDS = 1.0

@@ -5,13 +5,13 @@ from bisect import bisect_left
 from collections import Counter
 from pathlib import Path
 
-from atomc import marks
-from atomc.diagnostics import AtomcError, Place, diagnose
-from atomc.disk import shown
-from atomc.encoding import read_bytes, unicode_encoding
 from atomc.publish.files import Export
-from atomc.publish.shelf import Shelf, topics
-from atomc.rendering import render
+from atomc.publish.selection import Shelf, topics
+from atomc.support.diagnostics import AtomcError, Place, diagnose
+from atomc.support.files import marks
+from atomc.support.files.disk import shown
+from atomc.support.files.encoding import read_bytes, unicode_encoding
+from atomc.support.rendering import render
 
 #: Codex reads no more than this, and does not say so.
 MOST_BYTES = 32 * 1024

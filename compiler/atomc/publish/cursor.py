@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from atomc.entry import ALWAYS_APPLY
-from atomc.marks import mark
+from atomc.language.entry import ALWAYS_APPLY
 from atomc.publish.files import Export, owned
-from atomc.publish.shelf import Shelf, atom_names
-from atomc.rendering import render
+from atomc.publish.selection import Shelf, atom_names
+from atomc.support.files.marks import mark
+from atomc.support.rendering import render
 
 _CHOICE = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _MOST_GLOBS = 1000

@@ -6,11 +6,10 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from atomc import atomic
-from atomc.diagnostics import AtomcError, Diagnostic, Place, diagnose
-from atomc.disk import shown, writing
-from atomc.emit.survey import read
-from atomc.marks import mark
+from atomc.support.diagnostics import AtomcError, Diagnostic, Place, diagnose
+from atomc.support.files import atomic
+from atomc.support.files.disk import read, shown, writing
+from atomc.support.files.marks import mark
 
 
 class Export(NamedTuple):

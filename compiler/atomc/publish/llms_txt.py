@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from atomc.marks import mark
 from atomc.publish.files import Export, owned
-from atomc.publish.shelf import Shelf, title_of
-from atomc.rendering import render
+from atomc.publish.selection import Shelf, title_of
 from atomc.retrieval.compiled import Card
-from atomc.text.markdown import as_label
+from atomc.support.files.marks import mark
+from atomc.support.rendering import render
+from atomc.support.text.markdown import as_label
 
 
 def export(shelf: Shelf, path: Path, link_prefix: str | None) -> Export:

@@ -6,14 +6,14 @@ import json
 from pathlib import Path
 from typing import Any
 
-from atomc.entry import LEVELS
-from atomc.marks import mark
+from atomc.language.entry import LEVELS
 from atomc.publish.files import Export, owned
 from atomc.publish.markup import to_html
-from atomc.publish.shelf import title_of
-from atomc.rendering import render, source
+from atomc.publish.selection import title_of
 from atomc.retrieval.catalogue import Catalogue
 from atomc.retrieval.compiled import Card
+from atomc.support.files.marks import mark
+from atomc.support.rendering import render, source
 
 #: They run as one module, and each uses only those before it.
 _SCRIPTS = ("dom", "corpus", "finder", "plot", "edges", "documents", "atom", "pages")

@@ -13,8 +13,8 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ResourceError, ResourceNotFoundError, ToolError
 from mcp.types import Resource, ToolAnnotations
 
-from atomc.diagnostics import AtomcError
 from atomc.publish.tools import Tools
+from atomc.support.diagnostics import AtomcError
 
 _INSTRUCTIONS = (
     "This server holds a team's rules, facts and methods as small, linked atoms. "

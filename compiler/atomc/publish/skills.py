@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from atomc.emit.yaml_text import quote
-from atomc.marks import mark
 from atomc.publish.files import Export, owned
-from atomc.publish.shelf import Shelf, atom_names, file_names, topics
-from atomc.rendering import render
+from atomc.publish.selection import Shelf, atom_names, file_names, topics
 from atomc.retrieval.compiled import Card
-from atomc.text.prose import cut
+from atomc.support.files.marks import mark
+from atomc.support.rendering import render
+from atomc.support.text.prose import cut
+from atomc.support.text.yaml_output import quote
 
 #: In characters: what hosts give to all skills' descriptions together, and the bounds of one.
 _LISTING = 8000

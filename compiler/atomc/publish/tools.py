@@ -4,9 +4,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
-from atomc.emit.layout import CHUNKS
-from atomc.entry import LEVELS
-from atomc.links import ROLES
+from atomc.language.entry import LEVELS
+from atomc.language.layout import CHUNKS
+from atomc.language.links import ROLES
 from atomc.retrieval.catalogue import Catalogue
 from atomc.retrieval.corpus import Corpus
 from atomc.retrieval.filters import labels

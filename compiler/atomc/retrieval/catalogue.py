@@ -6,29 +6,30 @@ import time
 from functools import cached_property
 from pathlib import Path
 
-from atomc import executors, tokens
-from atomc.build.fingerprint import installation
-from atomc.build.unit import digest
-from atomc.config import DEFAULT_TOKENIZER
-from atomc.diagnostics import AtomcError, Diagnostic, diagnose
-from atomc.disk import cache_folder
 from atomc.documents.budget import Sizes
 from atomc.documents.chunking import Chunking
-from atomc.emit.layout import INDEX
-from atomc.lock import locked
-from atomc.progress import unwatched
+from atomc.language.layout import INDEX
+from atomc.models import tokens
 from atomc.retrieval.compiled import Card, CompiledFolder, Listing
 from atomc.retrieval.indexing import Indexer, Workers
 from atomc.retrieval.search import Hit, Searcher, Wanted
 from atomc.retrieval.settings import Settings
 from atomc.retrieval.store import Store
-from atomc.spelling import IdSpeller, did_you_mean
-from atomc.stamps import UNKNOWN, joint_stamp
+from atomc.support.config import DEFAULT_TOKENIZER
+from atomc.support.diagnostics import AtomcError, Diagnostic, diagnose
+from atomc.support.files.disk import cache_folder
+from atomc.support.files.lock import locked
+from atomc.support.files.stamps import UNKNOWN, digest, joint_stamp
+from atomc.support.progress import unwatched
+from atomc.support.spelling import IdSpeller, did_you_mean
+from atomc.support.workers import executors
 
 #: Nearly every atom is one chunk of this size. Estimating its tokens spares a search the tokenizer.
 _CHUNKING = Chunking(Sizes(max_tokens=1500, overlap=0), "estimate")
 #: A build changes the folder itself, and is seen at once. A checkout or a hand's edit may not, and is seen after this.
 _RECHECK_SECONDS = 5.0
+#: Raise this when a release chunks or indexes atoms differently.
+_INDEX_VERSION = 1
 
 
 class Catalogue:
@@ -96,7 +97,7 @@ class Catalogue:
         """The store, up to date. A damaged one is made again, and one that cannot be kept is in memory."""
         if not self._is_indexed:
             home = cache_folder() / "search" / digest(os.fsencode(os.path.realpath(self.folder.path)))
-            path = home / f"{digest(installation().encode())}.sqlite"
+            path = home / f"{_INDEX_VERSION}.sqlite"
             for place in (path, path, None):
                 try:
                     problems = self._index(place)

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from atomc import formats
-from atomc.checks.identity import id_fault
-from atomc.diagnostics import AtomcError, ConfigError, Place, diagnose
-from atomc.disk import shown
-from atomc.emit.layout import ATOM, CHUNKS, GRAPH, INDEX
-from atomc.entry import LEVELS, TO_AVOID, cluster_of
-from atomc.links import CONDITIONAL, MUST_AVOID, MUST_INCLUDE, SUPERSEDED_BY
-from atomc.stamps import UNKNOWN, joint_stamp
+from atomc.language.entry import LEVELS, TO_AVOID, cluster_of
+from atomc.language.ids import id_fault
+from atomc.language.layout import ATOM, CHUNKS, GRAPH, INDEX
+from atomc.language.links import CONDITIONAL, MUST_AVOID, MUST_INCLUDE, SUPERSEDED_BY
+from atomc.support import formats
+from atomc.support.diagnostics import AtomcError, ConfigError, Place, diagnose
+from atomc.support.files.disk import shown
+from atomc.support.files.stamps import UNKNOWN, joint_stamp
 
 # Every value stays text, which is quicker, and spares `no` from becoming False.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)

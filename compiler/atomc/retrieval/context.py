@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple
 
-from atomc.entry import LEVELS
-from atomc.links import EXCLUDING, MUST_AVOID, REQUIRING, ROLES
+from atomc.language.entry import LEVELS
+from atomc.language.links import EXCLUDING, MUST_AVOID, REQUIRING, ROLES
 from atomc.retrieval.catalogue import Catalogue
 from atomc.retrieval.compiled import Card
 from atomc.retrieval.relevance import direct_hits

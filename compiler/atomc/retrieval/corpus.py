@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Self
 
-from atomc.diagnostics import ConfigError, diagnose
-from atomc.entry import LEVELS
+from atomc.language.entry import LEVELS
 from atomc.retrieval.catalogue import Catalogue
 from atomc.retrieval.context import Context, context
 from atomc.retrieval.filters import labels
 from atomc.retrieval.search import Hit, Wanted
+from atomc.support.diagnostics import ConfigError, diagnose
 
 Names = str | Iterable[str]
 

@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from atomc.diagnostics import AtomcError, Diagnostic
 from atomc.documents.chunking import Chunking
 from atomc.documents.document import Chunk, Document, Raw
-from atomc.documents.loading import Loader
+from atomc.documents.readers.loading import Loader
 from atomc.models.embedding import EmbeddingModel, embedder
 from atomc.retrieval.compiled import Card
 from atomc.retrieval.terms import hidden_terms
+from atomc.support.diagnostics import AtomcError, Diagnostic
 
 
 class Item(NamedTuple):

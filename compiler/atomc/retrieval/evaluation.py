@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import yaml
 
-from atomc import formats
-from atomc.diagnostics import AtomcError, Diagnostic, Place, diagnose, quoted
-from atomc.disk import shown
-from atomc.entry import LEVELS
+from atomc.language.entry import LEVELS
 from atomc.retrieval.catalogue import Catalogue
 from atomc.retrieval.context import Context, context
-from atomc.yamlfile import YamlFile
+from atomc.support import formats
+from atomc.support.diagnostics import AtomcError, Diagnostic, Place, diagnose, quoted
+from atomc.support.files.disk import shown
+from atomc.support.files.yamlfile import YamlFile
 
 _USUAL_BUDGET = 600
 _SHARED = ("budget", "level")

@@ -10,18 +10,18 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from atomc import executors
-from atomc.diagnostics import AtomcError, Diagnostic
-from atomc.disk import shown
-from atomc.documents import finding
 from atomc.documents.document import Document, Format
-from atomc.emit.layout import INDEX
-from atomc.progress import Progress
+from atomc.documents.readers import finding
+from atomc.language.layout import INDEX
 from atomc.retrieval.compiled import Card, CompiledFolder
 from atomc.retrieval.entries import Entry, Item, Preparing, Running, unpacked
 from atomc.retrieval.settings import Settings
 from atomc.retrieval.store import Generation, Store
-from atomc.stamps import UNKNOWN, settle, stamp
+from atomc.support.diagnostics import AtomcError, Diagnostic
+from atomc.support.files.disk import shown
+from atomc.support.files.stamps import UNKNOWN, settle, stamp
+from atomc.support.progress import Progress
+from atomc.support.workers import executors
 
 _PAGE = 500
 

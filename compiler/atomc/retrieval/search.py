@@ -4,8 +4,6 @@ import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
-from atomc.diagnostics import AtomcError, ConfigError, diagnose
-from atomc.extras import require
 from atomc.models.embedding import Embedder, Vectors, embedder
 from atomc.retrieval import fusion, terms
 from atomc.retrieval.entries import unpacked
@@ -13,6 +11,8 @@ from atomc.retrieval.filters import allowed_documents
 from atomc.retrieval.fusion import Ranked
 from atomc.retrieval.store import Generation, Store
 from atomc.retrieval.vectors import VectorIndex
+from atomc.support.diagnostics import AtomcError, ConfigError, diagnose
+from atomc.support.extras import require
 
 Mode = Literal["lexical", "vector", "hybrid"]
 

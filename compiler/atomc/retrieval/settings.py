@@ -3,9 +3,9 @@
 import json
 from typing import NamedTuple
 
-from atomc import tokens
 from atomc.documents.budget import Sizes
 from atomc.documents.chunking import Chunking
+from atomc.models import tokens
 from atomc.models.embedding import EmbeddingModel
 
 #: Room for the tokens that a model puts around every text, such as `[CLS]` and `[SEP]`.

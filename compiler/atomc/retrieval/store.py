@@ -10,11 +10,11 @@ import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
-from atomc import formats
-from atomc.diagnostics import AtomcError, ConfigError, Place, diagnose
-from atomc.disk import shown
 from atomc.retrieval.entries import Entry
 from atomc.retrieval.settings import Settings
+from atomc.support import formats
+from atomc.support.diagnostics import AtomcError, ConfigError, Place, diagnose
+from atomc.support.files.disk import shown
 
 _APPLICATION_ID = int.from_bytes(b"atmc")
 _PATIENCE_SECONDS = 60

@@ -10,8 +10,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from atomc.text.prose import CJK, HUMP
-from atomc.text.words import STOP_WORDS
+from atomc.support.text.prose import CJK, HUMP
+from atomc.support.text.words import STOP_WORDS
 
 _UNSPACED = CJK + "\u0e00-\u0eff\uac00-\ud7a3"
 _RUN = re.compile(rf"([{_UNSPACED}]+)|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0981-\u0dff])+")

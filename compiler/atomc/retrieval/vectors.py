@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from atomc.diagnostics import ConfigError, diagnose
-from atomc.extras import require
 from atomc.models.embedding import Vectors
 from atomc.retrieval.store import Generation
+from atomc.support.diagnostics import ConfigError, diagnose
+from atomc.support.extras import require
 
 _PAGE = 2000
 

@@ -1,0 +1,89 @@
+"""The promises that hold after any splitter or template: ceilings, and nothing lost from full."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+from atomc.language.atom import Atom
+from atomc.language.syntax.tree import Field, Scalar, scalars
+from atomc.support.diagnostics import Diagnostic, quoted
+
+# What a layout may add between the lines of a value: indentation, fences, quote marks and bullets.
+_MARKUP = re.compile(r"[\s`>*+\\-]+")
+#: A value longer than this is not there by chance, as a part of other words.
+_LONG = 20
+
+
+def check_ceilings(
+    atom: Atom, tokens: Mapping[str, int], ceilings: Mapping[str, int], authors: Mapping[str, str]
+) -> Iterator[Diagnostic]:
+    """`authors` names the template or plugin behind each level."""
+    for level, ceiling in ceilings.items():
+        if tokens[level] > ceiling:
+            message = f"{authors[level]} makes a {level} of {tokens[level]} tokens; the ceiling is {ceiling}"
+            hint = f"show less there, or raise `ceiling` under `[{level}]` in atomc.toml"
+            yield atom.diagnose("over-ceiling", message, hint=hint)
+
+
+def check_complete(atom: Atom, full: str, author: str) -> Iterator[Diagnostic]:
+    """Every value must be in full, but for the id and the version, which `atom.yaml` holds."""
+    page = _Page(full)
+    for key, fields in atom.by_key.items():
+        for field in fields[1:] if key in ("id", "version") else fields:
+            for scalar in scalars(field.value):
+                if not page.has(scalar.content) and not _is_implied(scalar, field, page):
+                    message = f"{author} leaves {quoted(scalar.content, 40)}, of `{field.key}`, out of full.md"
+                    hint = "full must hold every value; a template can end with a loop over `sections`"
+                    yield atom.diagnose("content-lost", message, scalar, hint=hint)
+                    break
+
+
+def _is_implied(scalar: Scalar, field: Field, page: "_Page") -> bool:
+    """A switch may be told in other words, such as "Pure: yes", so long as it is named."""
+    return scalar.type == "BOOLEAN" and scalar is field.value and page.has(field.key)
+
+
+class _Page:
+    """Searches a text. Each search starts where the last ended, as values mostly keep their order."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._at = self._bare_at = 0
+
+    def has(self, value: str) -> bool:
+        if len(value) > _LONG and (at := self._text.find(value, self._at)) >= 0:
+            self._at = at
+            return True
+        if "\n" not in value and (self._find(value, self._at) or self._find(value, 0)):
+            return True
+        bare = _MARKUP.sub("", value).casefold()
+        if not bare and "\n" in value:
+            return all(line.strip() in self._text for line in value.split("\n"))
+        if not bare or not any(blank in value for blank in " \n"):
+            return not value or re.search(rf"(?i)(?<![a-z0-9]){re.escape(value)}(?![a-z0-9])", self._text) is not None
+        at = self._bare.find(bare, self._bare_at)
+        self._bare_at = at if at >= 0 else self._bare.find(bare)
+        found, self._bare_at = self._bare_at >= 0, max(0, self._bare_at)
+        return found
+
+    @cached_property
+    def _bare(self) -> str:
+        return _MARKUP.sub("", self._text).casefold()
+
+    def _find(self, value: str, at: int) -> bool:
+        """Whether the value is there as itself: `ops` is not in "stops", nor `5` in "15"."""
+        text = self._text
+        while (at := text.find(value, at)) >= 0:
+            end = at + len(value)
+            if len(value) > _LONG or not (
+                _joins(text[at - 1 : at], value[:1]) or _joins(value[-1:], text[end : end + 1])
+            ):
+                self._at = at
+                return True
+            at += 1
+        return False
+
+
+def _joins(left: str, right: str) -> bool:
+    pair = left + right
+    return len(pair) == 2 and pair.isascii() and (pair.isalpha() or pair.isdigit())

@@ -1,0 +1,52 @@
+"""What compiles, but serves an agent badly."""
+
+import re
+from collections.abc import Iterator
+
+from atomc.build.projections.claim import Claim
+from atomc.build.projections.parts import Outline
+from atomc.language.atom import Atom
+from atomc.language.syntax.tree import Scalar, scalars
+from atomc.support.config import Config
+from atomc.support.diagnostics import Diagnostic, quoted
+
+#: A full this many times its aim is far over it.
+_FAR = 3
+_NUMBER = r"(?:0|[1-9][0-9]*)"
+_LABELS = r"[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*"
+_VERSION = re.compile(rf"{_NUMBER}\.{_NUMBER}\.{_NUMBER}(?:-{_LABELS})?(?:\+{_LABELS})?")
+
+
+def version_numbers(version: str) -> tuple[int, ...]:
+    """The major, minor and patch numbers that a version seems to mean, even a bad one."""
+    return (*map(int, re.findall("[0-9]{1,18}", version) or ["1"]), 0, 0)[:3]
+
+
+def check_version(atom: Atom) -> Iterator[Diagnostic]:
+    value = atom.value("version")
+    if value is not None and not (isinstance(value, Scalar) and _VERSION.fullmatch(value.content)):
+        what = f"the version {quoted(value.content)}" if isinstance(value, Scalar) else "this version"
+        hint = 'write `"{}.{}.{}"`'.format(*version_numbers(atom.text("version")))
+        yield atom.diagnose("bad-version", f"{what} is not of the form MAJOR.MINOR.PATCH", value, hint=hint)
+
+
+def check_claim(atom: Atom, claim: Claim, outline: Outline, config: Config) -> Iterator[Diagnostic]:
+    if not claim.declared:
+        message = f"this {atom.kind} has no claim, so its summary makes do with {quoted(claim.text, 50)}"
+        yield atom.diagnose("no-claim", message, hint=f"say it in one sentence, under `{outline.claims[0]}`")
+    elif claim.extent == "cut":
+        message = f"the summary had to be cut to fit {config.summary_ceiling} tokens; it ends `{claim.text[-30:]}`"
+        yield atom.diagnose("cut-summary", message, atom.value(claim.key), hint="open with a shorter sentence")
+
+
+def check_placeholders(atom: Atom) -> Iterator[Diagnostic]:
+    for scalar in scalars(atom.node.body):
+        if scalar.content in ("TODO", "@scope/name"):
+            yield atom.diagnose("placeholder", f"`{scalar.content}` is still to be filled in", scalar)
+
+
+def check_length(atom: Atom, tokens: int, config: Config) -> Iterator[Diagnostic]:
+    # The size of a passage is the chunker's business.
+    if tokens > _FAR * config.full_aim and atom.kind != "passage":
+        message = f"full.md has {tokens:,} tokens, more than {_FAR} times the aim of {config.full_aim:,}"
+        yield atom.diagnose("long-full", message, hint="split it into atoms that link to one another")

@@ -1,0 +1,119 @@
+"""`atom.yaml`: what a consumer needs to know about an atom without reading its Markdown."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from atomc.build.emit.graph_file import edge_list
+from atomc.language import links
+from atomc.language.atom import Atom, plain
+from atomc.language.entry import LEVELS
+from atomc.language.kinds.kind import Projections
+from atomc.language.layout import CHUNKS, MARK
+from atomc.language.syntax.tree import Object, Scalar, canonical, is_empty, items_of, scalars
+from atomc.support import formats
+from atomc.support.text.yaml_output import block, flow, quote
+
+_PROJECTION = block("projection", {level: f"{CHUNKS}/{level}.md" for level in LEVELS})
+_URL = re.compile(r"https?://\S+")
+_json = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def atom_yaml(atom: Atom, projections: Projections, tokens: Mapping[str, int]) -> str:
+    domains, edges = atom.words("domain"), atom.edges
+    lines = [
+        f"id: {quote(atom.id)}\nkind: {quote(atom.kind)}\nversion: {quote(atom.version)}\n",
+        f"name: {quote(atom.name)}\nclaim: {quote(projections.claim)}\n",
+    ]
+    if description := atom.text("description") or " ".join(atom.words("description")):
+        lines.append(f"description: {quote(description)}\n")
+    if tags := atom.words("tags"):
+        lines.append(f"tags: {flow(tags)}\n")
+    if domains:
+        lines.append(f"domain: {quote(domains[0])}\n" + (f"domains: {flow(domains)}\n" if domains[1:] else ""))
+    lines.append(f'content_hash: "sha256:{_content_hash(atom, projections)}"\ntokens:\n')
+    lines += [f"  {level}: {tokens[level]}\n" for level in LEVELS]
+    lines.append(_PROJECTION)
+    if scores := quality(atom):
+        lines.append(block("quality", scores))
+    if edges:
+        lines.append(edge_list("relations", "target", edges))
+    lines += [block(key, value) for key, value in _optional(atom, edges) if value]
+    lines.append(f"file: {quote(atom.source.name)}\n{MARK} {formats.COMPILED_FOLDER}\n")
+    return "".join(lines)
+
+
+def quality(atom: Atom) -> dict[str, int | float]:
+    """The scores that the author gave. A lone number is the overall score."""
+    value = atom.value("quality")
+    given = plain(value) if value else {}
+    given = given if isinstance(given, dict) else {"overall": given}
+    return {
+        name: int(score) if isinstance(score, int) else float(score)
+        for name, score in given.items()
+        if isinstance(score, int | float) and not isinstance(score, bool)
+    }
+
+
+def _content_hash(atom: Atom, projections: Projections) -> str:
+    """The reference toolchain's digest: compact JSON of the id, the kind and the chunks less their final newline."""
+    summary, core, full = (_json(text[:-1]) for text in projections[:3])
+    compact = f'{{"id":{_json(atom.id)},"kind":{_json(atom.kind)},"summary":{summary},"core":{core},"full":{full}}}'
+    return hashlib.sha256(compact.encode()).hexdigest()
+
+
+def _optional(atom: Atom, edges: list[tuple[str, str]]) -> Iterator[tuple[str, Any]]:
+    yield "sources", list(_sources(atom))
+    if atom.deprecated:
+        lifecycle = {"deprecated_at": atom.deprecated_at, "superseded_by": atom.successor}
+        yield "lifecycle", {key: value for key, value in lifecycle.items() if value is not None}
+    yield "globs", atom.words("globs")
+    if atom.kind in ("collection", "section"):
+        # In the author's order, unlike `relations`.
+        included = (target.id for target in atom.targets if target.verb == "includes")
+        yield "includes", list(dict.fromkeys(included))
+        yield "orchestration", atom.fields.get("orchestration")
+    yield "contract", _contract(atom)
+    yield "attribution", atom.attribution
+
+
+def _sources(atom: Atom) -> Iterator[dict[str, str]]:
+    """The cited sources that have an address. The others are in full.md alone."""
+    for field in (*atom.by_key.get("source", ()), *atom.by_key.get("sources", ())):
+        for source in items_of(field.value):
+            url, kind = (source.get("url"), source.get("type")) if isinstance(source, Object) else (source, None)
+            if isinstance(url, Scalar) and (url is not source or _URL.fullmatch(url.content)):
+                yield {"url": url.content, **({"type": kind.content} if isinstance(kind, Scalar) else {})}
+
+
+def _contract(atom: Atom) -> dict[str, Any]:
+    """`contract` and `composition` as one mapping, in which the three roles always have the same shape."""
+    merged: dict[str, Any] = {}
+    for field in (field for contract in atom.contracts() for field in contract.fields):
+        role = canonical(field.key)
+        if role in (links.MUST_INCLUDE, links.MUST_AVOID):
+            merged[role] = list(dict.fromkeys([*merged.get(role, ()), *_ids(field.value)]))
+        elif role == links.CONDITIONAL:
+            cases = (case for case in items_of(field.value) if isinstance(case, Object))
+            merged.setdefault(role, []).extend(map(_case, cases))
+        elif not is_empty(field.value):
+            merged.setdefault(field.key, plain(field.value))
+    return merged
+
+
+def _case(case: Object) -> dict[str, Any]:
+    when, included = case.get("when"), case.get("include")
+    if isinstance(when, Object):
+        conditions = [f"{field.key}:{value.content}" for field in when.fields for value in scalars(field.value)]
+    else:
+        conditions = [value.content for value in scalars(when)] if when else [""]
+    return {
+        "when": conditions[0] if len(conditions) == 1 else conditions,
+        "include": _ids(included) if included else [],
+    }
+
+
+def _ids(value: Any) -> list[str]:
+    return [links.target_of(scalar) for scalar in links.targets(value)]

@@ -1,0 +1,87 @@
+"""Choosing the one line that says what an atom claims."""
+
+from collections.abc import Callable, Iterator
+from typing import Literal, NamedTuple
+
+from atomc.build.projections.layouts import flat
+from atomc.build.projections.parts import BOOKKEEPING, Outline, Part, blocks_of
+from atomc.language.atom import Atom
+from atomc.language.syntax.tree import Scalar, scalars
+from atomc.support.text.markdown import Block
+from atomc.support.text.prose import cut, one_line, sentences
+
+
+class Claim(NamedTuple):
+    text: str
+    #: The key that it comes from, or "" if the atom has no text and the name stands in.
+    key: str
+    extent: Literal["whole", "sentence", "cut"]
+    #: Whether the kind lists that key as a claim. If not, the field keeps its own section.
+    declared: bool
+
+
+class _Candidate(NamedTuple):
+    key: str
+    #: All of the value on one line, or "" if it holds code or a list that one line would garble.
+    whole: str
+    #: The text to take a first sentence or a cut from.
+    opening: str
+    declared: bool
+
+
+def choose(atom: Atom, outline: Outline, parts: dict[str, Part], fits: Callable[[str], bool]) -> Claim | None:
+    """The first candidate that fits whole, else a first sentence that fits, else a cut. None if nothing fits."""
+    candidates = [_candidate(atom, parts[key], declared=True) for key in outline.claims if key in parts]
+    candidates = candidates or list(_stand_in(atom, outline, parts))
+    for key, whole, _, declared in candidates:
+        if whole and fits(whole):
+            return Claim(whole, key, "whole", declared)
+    for key, whole, opening, declared in candidates:
+        if (first := next(sentences(opening))) != whole and fits(first):
+            return Claim(first, key, "sentence", declared)
+    key, _, opening, declared = candidates[0]
+    shortened = cut(next(sentences(opening)), fits)
+    return Claim(shortened, key, "cut", declared) if shortened else None
+
+
+def _candidate(atom: Atom, part: Part, *, declared: bool) -> _Candidate:
+    value = part.values[0]
+    if not isinstance(value, Scalar):
+        line = flat(value)
+        return _Candidate(part.key, "" if "\n" in line else line, one_line(line).strip(), declared)
+    found = part.blocks if len(part.values) == 1 else blocks_of([value], part.layout)
+    if len(found) == 1 and "\n" not in found[0].text:
+        line = f"{atom.name} = {found[0].text}" if part.layout == "value" else found[0].text
+        return _Candidate(part.key, line, line, declared)
+    prose = [one_line(block.text).strip(" \t") for block in found if block.shape == "prose"]
+    whole = " ".join(prose) if len(prose) == len(found) else ""
+    return _Candidate(part.key, whole, prose[0] if prose else one_line(value.content).strip(" \t"), declared)
+
+
+def _stand_in(atom: Atom, outline: Outline, parts: dict[str, Part]) -> Iterator[_Candidate]:
+    """For an atom without a claim field: its first prose, else its first text, else its name."""
+
+    def rank(part: Part) -> tuple[bool, bool, bool]:
+        has_phrase = any(" " in scalar.content or not scalar.content.isascii() for scalar in scalars(part.values[0]))
+        return part.key in BOOKKEEPING or part.key in atom.verbs, not has_phrase, part.layout == "code"
+
+    if not parts:
+        yield _Candidate("", atom.name, atom.name, False)
+        return
+    part = min((parts[key] for key in outline.full(atom, parts)), key=rank)
+    key, whole, opening, _ = _candidate(atom, part, declared=False)
+    # Out of its field, "high" or "Use a plain loop." would be a riddle or a falsehood, so the title stays.
+    yield _Candidate(key, whole and f"{part.title}: {whole}", f"{part.title}: {opening}", False)
+
+
+def lead(claim: Claim, parts: dict[str, Part]) -> tuple[str, list[Block] | None]:
+    """The opening line of full, and what is left of its field. None if the field keeps its own section."""
+    if not claim.declared:
+        return "", None
+    part = parts[claim.key]
+    if claim.extent == "whole":
+        return claim.text, blocks_of(part.values[1:], part.layout)
+    first, *rest = part.blocks
+    if first.shape != "prose" or part.layout == "value":
+        return "", None
+    return one_line(first.text).strip(" \t"), [rest[0]._replace(lead=""), *rest[1:]] if rest else []

@@ -1,0 +1,182 @@
+"""An atom's fields as Markdown, sorted into what may be the claim, what core holds, and the rest."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from atomc.build.projections.layouts import USUAL, joined, set_value
+from atomc.language.atom import Atom
+from atomc.language.kinds.kind import Kind
+from atomc.language.links import SUPERSEDED_BY
+from atomc.language.syntax.tree import List, Object, Scalar, Value, canonical, is_empty, items_of
+from atomc.support.text.markdown import LIST_MARKER, Block
+
+#: What closes a full projection, in this order, before the edges.
+CLOSING = ("rationale", "examples", "counter-examples", "notes", "source", "sources")
+#: Bookkeeping, which is never a claim and which core does not mention.
+BOOKKEEPING = ("id", "version", "name", "kind", "domain", "tags", "globs", "quality", "lifecycle", "_meta")
+DEPRECATED = "Deprecated"
+
+_LONGEST_FACT = 100
+_ACRONYMS = ("url", "css", "html", "isbn")
+_FENCES = ("css", "html")
+_LANGUAGE = re.compile(r"[\w+#.-]{1,30}")
+
+
+class Section(NamedTuple):
+    """A field as a template gets it."""
+
+    key: str
+    title: str
+    #: Markdown.
+    text: str
+    #: `plain` needs no title, `line` fits beside its title, and `block` goes under it.
+    style: Literal["plain", "line", "block"]
+
+
+class Part(NamedTuple):
+    """All that was written under one key."""
+
+    key: str
+    title: str
+    values: list[Value]
+    blocks: list[Block]
+    layout: str
+
+    def units(self) -> Iterator[str]:
+        for block in self.blocks:
+            yield from block.units()
+
+    def in_core(self, text: str) -> Section:
+        if not self.title:
+            return Section(self.key, self.title, text, "plain")
+        first = self.blocks[0]
+        beside = first.shape == "prose" or ("\n" not in text and not LIST_MARKER.match(text))
+        beside &= self.layout != "verbatim"
+        return Section(self.key, self.title, text, "line" if beside else "block")
+
+    def in_full(self) -> Section:
+        text = joined(self.blocks)
+        if not self.title:
+            return Section(self.key, self.title, text, "plain")
+        if self.layout == "line" or (
+            len(text) <= _LONGEST_FACT
+            and self.layout not in ("prose", "list", "steps", "verbatim")
+            and "\n" not in text
+            and not text.endswith((".", "!", "?", "。"))
+            and not LIST_MARKER.match(text)
+        ):
+            return Section(self.key, self.title, text, "line")
+        return Section(self.key, self.title, text, "block")
+
+
+class Outline:
+    """What a kind says about the order of fields, worked out once."""
+
+    def __init__(self, kind: Kind) -> None:
+        self.claims = list(dict.fromkeys(map(canonical, [*kind.claim, "description", "label"])))
+        self._core = [canonical(key) for key in kind.core]
+        self._full = [canonical(key) for key in kind.full]
+        self.layouts = USUAL | {canonical(key): layout for key, layout in kind.layout.items()}
+
+    def core(self, atom: Atom, parts: dict[str, Part], *, or_unlisted: bool) -> list[str]:
+        """The atom's core keys, by priority. If it has none, `or_unlisted` takes those that the kind does not know."""
+        keys = _matching(self._core, atom, parts)
+        if keys or not self._core or not or_unlisted:
+            return keys
+        known = self.claims + _matching(self._full, atom, parts)
+        return [key for key in _matching(["*"], atom, parts) if key not in known]
+
+    def full(self, atom: Atom, parts: dict[str, Part]) -> list[str]:
+        """All the atom's keys, in the order of full."""
+        first = [key for key in self.claims if key in parts] + _matching(self._core + self._full, atom, parts)
+        last = [key for key in (*CLOSING, *atom.verbs, "domain", "tags", "lifecycle", "_meta") if key in parts]
+        middle = [key for key in parts if key not in last]
+        return list(dict.fromkeys(first + middle + last))
+
+
+def _matching(patterns: Sequence[str], atom: Atom, parts: dict[str, Part]) -> list[str]:
+    keys: list[str] = []
+    for pattern in patterns:
+        if pattern.endswith("*"):
+            others = (key for key in parts if key not in CLOSING and key not in BOOKKEEPING and key not in atom.verbs)
+            keys += [key for key in others if key.startswith(pattern[:-1])]
+        elif pattern in parts:
+            keys.append(pattern)
+    return list(dict.fromkeys(keys))
+
+
+def parts_of(atom: Atom, outline: Outline) -> dict[str, Part]:
+    """A part for each key that holds something which the title, the identity line or the notice does not."""
+    language = atom.text("language")
+    language = language.lower() if _LANGUAGE.fullmatch(language) else ""
+    parts = {}
+    for key, fields in atom.by_key.items():
+        values = [field.value for field in fields]
+        layout = outline.layouts.get(key, "")
+        if key in ("id", "version", "name") and isinstance(values[0], Scalar):
+            del values[0]
+        elif key in atom.verbs:
+            values, layout = [_distinct(values)], "list"
+        elif key == "lifecycle" and atom.deprecated and isinstance(values[0], Object):
+            values[0] = _without_notice(values[0], atom)
+        elif key in ("tags", "domain") and all(isinstance(item, Scalar) for v in values for item in items_of(v)):
+            row = ", ".join(atom.words(key))
+            values, layout = [Scalar("STRING", row, row)], "line"
+        if values := [value for value in values if not is_empty(value)]:
+            title = "" if key == "description" else title_of(key)
+            parts[key] = Part(
+                key, title, values, blocks_of(values, layout, key if key in _FENCES else language), layout
+            )
+    return parts
+
+
+def blocks_of(values: Iterable[Value], layout: str, language: str = "") -> list[Block]:
+    """The blocks of a key's values, one value after another."""
+    found: list[Block] = []
+    for value in values:
+        own = set_value(value, layout, language)
+        found += [own[0]._replace(lead="\n\n"), *own[1:]] if found else own
+    return found
+
+
+@lru_cache(maxsize=1024)
+def title_of(key: str) -> str:
+    """`applies-to` as `Applies to`. A quoted key that is more than a word keeps its spelling."""
+    words = key.strip("_").replace("-", " ") if key.replace("-", "_").isidentifier() else key.replace("\n", " ")
+    words = words.replace("anti pattern", "anti-pattern").replace("counter ", "counter-")
+    return key.upper() if key in _ACRONYMS else words[:1].upper() + words[1:] or f'"{key}"'
+
+
+def notice(atom: Atom, *, dated: bool) -> list[Section]:
+    """The warning that every level of a deprecated atom carries."""
+    if not atom.deprecated:
+        return []
+    since = f"since {atom.deprecated_at}; " if dated and atom.deprecated_at else ""
+    advice = f"use {atom.successor} instead." if atom.successor else "do not rely on it."
+    return [Section("lifecycle", DEPRECATED, since + advice, "line")]
+
+
+def identity(atom: Atom) -> Section:
+    """The line of full that says which atom this is."""
+    header = [atom.node.name] if atom.node.name != atom.name else []
+    kind = " ".join([*(decorator.text for decorator in atom.node.decorators), atom.kind, *header])
+    return Section("id", "", f"`{atom.id}` ({kind}, version {atom.version})", "plain")
+
+
+def _distinct(values: list[Value]) -> List:
+    """The items of an edge's fields, with each plain target once."""
+    items = [item for value in values for item in items_of(value)]
+    return List(list({item.content if isinstance(item, Scalar) else id(item): item for item in items}.values()))
+
+
+def _without_notice(lifecycle: Object, atom: Atom) -> Object:
+    told = {("deprecated-at", atom.deprecated_at), (SUPERSEDED_BY, atom.successor)}
+    return Object(
+        [
+            field
+            for field in lifecycle.fields
+            if not (isinstance(field.value, Scalar) and (canonical(field.key), field.value.content) in told)
+        ]
+    )

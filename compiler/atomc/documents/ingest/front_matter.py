@@ -1,0 +1,47 @@
+"""What a document says of itself: the name, description and globs of a skill, a Cursor rule or the like."""
+
+import contextlib
+import re
+from typing import Any, NamedTuple
+
+import yaml
+
+from atomc.documents.ingest.normalization import printable
+from atomc.documents.structure import FRONT_MATTER
+
+# A comma inside braces belongs to its glob, as in `*.{ts,tsx}`.
+_GLOB = re.compile(r"(?:\{[^{}]*\}|[^,])+")
+_ENTRY = re.compile(r"(?m)^([\w-]+)[ \t]*:(.*(?:\n[ \t-].*|\n(?=\n[ \t]))*)")
+
+
+class FrontMatter(NamedTuple):
+    name: str = ""
+    description: str = ""
+    globs: tuple[str, ...] = ()
+    always_applies: bool = False
+
+
+def front_matter(text: str) -> FrontMatter:
+    found = FRONT_MATTER.match(text)
+    values = {key: _value(entry) for key, entry in _ENTRY.findall(found[1])} if found else {}
+    name, description = (
+        _text(values.get(key) or values.get(other)) for key, other in (("name", "title"), ("description", ""))
+    )
+    given = values.get("globs") or values.get("paths") or values.get("applyTo") or []
+    globs = given if isinstance(given, list) else _GLOB.findall(_text(given).strip("[]"))
+    bare = tuple(filter(None, (_text(glob).strip("\"'") for glob in globs)))
+    return FrontMatter(name, description, bare, _text(values.get("alwaysApply")).lower() == "true")
+
+
+def _value(entry: str) -> Any:
+    """Each key is read alone, and as plain text if it must be: Cursor writes `globs: *.ts`, which is not YAML."""
+    with contextlib.suppress(yaml.YAMLError, RecursionError, TypeError):
+        value = yaml.load(f"key:{entry}", yaml.BaseLoader)["key"]
+        if not isinstance(value, dict):
+            return value
+    items = re.findall(r"(?m)^[ \t]*- +(.*)", entry)
+    return items or entry
+
+
+def _text(value: Any) -> str:
+    return " ".join(printable(value).split()) if isinstance(value, str) else ""

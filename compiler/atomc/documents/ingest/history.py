@@ -1,0 +1,35 @@
+"""What a model is told of the document so far."""
+
+from collections import deque
+from collections.abc import Callable
+
+from atomc.documents.ingest.node import Node
+from atomc.documents.ingest.normalization import printable
+
+_MOST_EARLIER = 40
+
+
+class History:
+    def __init__(self, budget: int, count: Callable[[str], int]) -> None:
+        self._budget = budget
+        self._count = count
+        self._passages: deque[Node] = deque(maxlen=_MOST_EARLIER)
+        self._latest: dict[int, Node] = {}
+
+    def add(self, node: Node) -> None:
+        if node.children:
+            self._latest[node.level] = node
+        else:
+            self._passages.appendleft(node)
+
+    def text(self) -> str:
+        """The predecessor, the latest summary of each higher level, then earlier passages: each whole or not at all."""
+        passages = [node.rewrite or printable(node.text) for node in self._passages]
+        items = [f"The passage just before:\n{text}" for text in passages[:1]]
+        items += [f"An earlier part, in short: {node.summary}" for _, node in sorted(self._latest.items())]
+        items += [f"A passage before that:\n{text}" for text in passages[1:]]
+        text = ""
+        for item in items:
+            if self._count(longer := f"{text}\n\n{item}" if text else item) <= self._budget:
+                text = longer
+        return text

@@ -1,0 +1,77 @@
+"""A node of the summary tree, which becomes one atom."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from atomc.support.text.prose import slug
+
+
+@dataclass(slots=True)
+class Node:
+    """A passage, or a section if it has children."""
+
+    id: str
+    name: str = ""
+    summary: str = ""
+    #: For a passage, the headings above it. For a section, an account of its children.
+    context: str = ""
+    children: "list[Node]" = field(default_factory=list)
+    level: int = 0
+    source: str = ""
+    #: A passage's text as its document has it, where it is there, and the table header or fence that it continues.
+    text: str = ""
+    start: int = 0
+    end: int = 0
+    page: int | None = None
+    message_id: str | None = None
+    continues: str = ""
+    rewrite: str = ""
+    #: What an agent's instruction file says of itself.
+    description: str = ""
+    #: For each field that a model wrote, the model's name.
+    written_by: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def kind(self) -> str:
+        return "section" if self.children else "passage"
+
+    @property
+    def file_stem(self) -> str:
+        return self.id.partition("/")[2]
+
+    def walk(self) -> "Iterator[Node]":
+        """This node and all below it, in the order of the document."""
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+def mark(*parts: str, length: int = 6) -> str:
+    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:length]
+
+
+def short_slug(text: str, most_bytes: int = 36) -> str:
+    """A slug for part of an id, cut at a word if it can be."""
+    whole = slug(text[:200])
+    cut = whole.encode()[:most_bytes].decode(errors="ignore")
+    return cut if cut == whole else cut.rpartition("-")[0] or cut
+
+
+class Ids:
+    """The ids of one document. They follow from headings and opening words, so that most edits change none."""
+
+    def __init__(self, scope: str, document: str) -> None:
+        self._scope = scope
+        self._document = document
+        self._taken: dict[str, int] = {}
+
+    def new(self, kind: str, title: str, *identity: str) -> str:
+        words = short_slug(title)
+        parts = kind, self._document, "" if words == self._document else words, mark(self._document, *identity)
+        name = "-".join(filter(None, parts))
+        self._taken[name] = count = self._taken.get(name, 0) + 1
+        return f"{self._scope}/{name}" + (f"-{count}" if count > 1 else "")
+
+    def top(self) -> str:
+        return f"{self._scope}/section-{self._document}"

@@ -1,0 +1,118 @@
+"""Reading the documents of a run, and naming the folder that each one's atoms go in."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from atomc.documents.chunking import Chunking
+from atomc.documents.document import Document
+from atomc.documents.ingest.node import mark, short_slug
+from atomc.documents.ingest.pages import HIERARCHY
+from atomc.documents.ingest.sidecar import Ingested
+from atomc.documents.readers import finding
+from atomc.documents.readers.loading import Loader
+from atomc.language.ids import id_fault
+from atomc.language.layout import INDEX
+from atomc.support.config import Config
+from atomc.support.diagnostics import AtomcError, Diagnostic
+from atomc.support.files import marks
+
+#: A document's source, and its message's id.
+Key = tuple[str, str | None]
+_GENERIC_NAMES = ("skill", "readme", "index", "agents", "claude")
+
+
+class Task(NamedTuple):
+    """A document to make a tree of. For a PDF that a vision model is to read, its bytes too."""
+
+    document: Document
+    folder: str
+    pdf: bytes = b""
+
+
+class Reader:
+    def __init__(
+        self, config: Config, chunking: Chunking, paths: Sequence[Path], report: Callable[[Diagnostic], None]
+    ) -> None:
+        self._config = config
+        self._chunking = chunking
+        self._paths = paths
+        self._report = report
+        self._failed: set[str] = set()
+        self._read: set[str] = set()
+        #: The folder that sources are paths from.
+        self.home = config.root
+        self.failures = 0
+        self.removed: Counter[str] = Counter()
+        self.passed_over: list[Path] = []
+
+    def _source(self, path: Path) -> str:
+        """How atoms name a file: from `home`, so that no machine's paths get into them."""
+        return finding.STDIN if str(path) == "-" else Path(os.path.relpath(path, self.home)).as_posix()
+
+    def remains(self, source: str) -> bool:
+        """Whether an earlier document that gave no tree today keeps its atoms: it failed, or was not asked about."""
+        exists = source == finding.STDIN or (self.home / source).exists()
+        is_asked = any(f"{source}/".startswith(f"{self._source(path)}/".removeprefix("./")) for path in self._paths)
+        return (exists and source in self._failed) or (source not in self._read and (exists or not is_asked))
+
+    def tasks(self, earlier: Mapping[Key, Ingested], outputs: Iterable[Path]) -> Iterator[Task]:
+        """What lies in `outputs` is ingest's own, and is not read."""
+        taken, seen = {it.folder for it in earlier.values()}, set[Key]()
+        own = [folder.resolve() for folder in outputs]
+        for found in finding.files_in(self._paths, self.passed_over, (INDEX, HIERARCHY)):
+            if isinstance(found, Diagnostic):
+                self.fail(found.file, [found])
+            elif found.is_dir():
+                self.passed_over.append(found)
+            elif not any(found.resolve().is_relative_to(folder) for folder in own):
+                for document, pdf in self._documents(found):
+                    if (key := (document.source, document.message_id)) in seen:
+                        key = (key[0], f"{key[1]} {mark(document.text)}")
+                    if key not in seen:
+                        seen.add(key)
+                        folder = earlier[key].folder if key in earlier else _folder_name(document, key, taken)
+                        taken.add(folder)
+                        yield Task(document._replace(message_id=key[1]), folder, pdf)
+        self.passed_over[:] = [it for it in self.passed_over if it.suffix != ".prime" and it.resolve() not in own]
+
+    def _documents(self, path: Path) -> Iterator[tuple[Document, bytes]]:
+        source = self._source(path)
+        self._read.add(source)
+        for raw in finding.read(path, self._chunking.forced_format):
+            loader = Loader(self._chunking.clean, self._chunking.skip)
+            try:
+                if isinstance(raw, Diagnostic):
+                    raise AtomcError(raw)
+                if not (data := marks.without_exported(raw.data)).strip() and raw.data.strip():
+                    self.passed_over.append(path)
+                    continue
+                raw = raw._replace(data=data)
+                is_pictured = raw.format == "pdf" and bool(self._config.ingest_vision_model)
+                document = loader.pdf(raw) if is_pictured else loader.load(raw)
+            except AtomcError as error:
+                self.fail(source, error.diagnostics)
+                continue
+            self.removed += loader.tally
+            for note in () if is_pictured else loader.notes:
+                self._report(note)
+            yield document._replace(source=source), raw.data if is_pictured else b""
+
+    def fail(self, source: str, diagnostics: Sequence[Diagnostic]) -> None:
+        self.failures += 1
+        # A file that was emptied has lost its text, but one that cannot be read may still have it.
+        self._failed |= {source} if diagnostics[0].code != "no-text" or source.lower().endswith(".pdf") else set()
+        for found in diagnostics:
+            self._report(found)
+
+
+def _folder_name(document: Document, key: Key, taken: set[str]) -> str:
+    path = PurePosixPath(document.source)
+    words = document.subject or (
+        f"{path.parent.name} {path.stem}" if path.stem.lower() in _GENERIC_NAMES else path.stem
+    )
+    name = short_slug(words) or "document"
+    is_free = name not in taken and name != "all" and not document.message_id and not id_fault(f"@a/{name}")
+    return name if is_free else f"{name}-{mark(key[0], key[1] or '')}"

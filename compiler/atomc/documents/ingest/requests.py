@@ -1,0 +1,157 @@
+"""One question to a model: from the checkpoint if it was answered before, else with retries, and always logged."""
+
+import hashlib
+import json
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any, NamedTuple, TypeVar
+
+from atomc.documents.ingest.journal import Journal
+from atomc.models.chat import Chat, Message
+from atomc.models.server import TRIES, PassingError, RefusedError, back_off
+from atomc.support.rendering import render
+
+T = TypeVar("T")
+#: After this many questions in a row that the server failed, the fault is not in the questions.
+_MOST_FAILED = 3
+_JSON_TYPES = {"string": str, "boolean": bool, "array": list}
+
+
+class InvalidReplyError(Exception):
+    """Its text tells the model what was wrong."""
+
+
+class StoppedError(Exception):
+    """Another thread has ended the run."""
+
+
+class Question(NamedTuple):
+    #: Names the prompt's template.
+    task: str
+    #: The template's variables. With the task, the image and the model, they are all that the checkpoint knows it by.
+    own: dict[str, Any]
+    #: The schema of each key of the reply.
+    keys: dict[str, Any]
+    most_tokens: int
+    context: str = ""
+    image: bytes = b""
+    tries: int = TRIES
+
+
+class Asker:
+    """Shared by the threads of a run. `counts` has the `calls`, the `remembered` replies and the `fallbacks`."""
+
+    def __init__(self, checkpoint: Journal, log: Journal, *, retry: bool) -> None:
+        """With `retry`, a question that got no valid answer in an earlier run is asked again."""
+        self._checkpoint = checkpoint
+        self._log = log
+        self._replies = {
+            record.get("key"): record.get("reply") for record in checkpoint.read() if record.get("reply") or not retry
+        }
+        self._lock = threading.Lock()
+        self._failed_in_a_row = 0
+        self._has_succeeded = False
+        self.counts: Counter[str] = Counter()
+        self.stop = threading.Event()
+
+    def ask(self, chat: Chat, question: Question, accept: Callable[[dict[str, Any]], T], source: str) -> T | None:
+        """What `accept` makes of the reply, or None if the caller must fall back."""
+        # The prompt's wording is not in the key, so that a release which improves it repeats no call.
+        asked = json.dumps([chat.model, question.task, question.own], sort_keys=True)
+        key = hashlib.sha256(asked.encode() + question.image).hexdigest()[:32]
+        if key in self._replies:
+            try:
+                reply = self._replies[key]
+                result = None if reply is None else accept(_checked(reply, question.keys))
+            except InvalidReplyError:
+                pass
+            else:
+                self._count("remembered", *["fallbacks"] * (reply is None))
+                return result
+        try:
+            reply, result = self._converse(chat, question, accept, source)
+        except (PassingError, RefusedError) as error:
+            self._give_up_or_go_on(chat, error)
+            return None
+        self._replies[key] = reply
+        self._checkpoint.append({"key": key, "reply": reply})
+        self._count(*["fallbacks"] * (reply is None))
+        return result
+
+    def _converse(
+        self, chat: Chat, question: Question, accept: Callable[[dict[str, Any]], T], source: str
+    ) -> tuple[Any, T | None]:
+        prompt = render(f"prompts/{question.task}.md.j2", context=question.context, **question.own)
+        messages = [Message("user", prompt, question.image)]
+        for attempt in range(1, question.tries + 1):
+            text = self._call(chat, question, messages, {"source": source, "try": attempt})
+            try:
+                reply = _checked(_parsed(text), question.keys)
+                return reply, accept(reply)
+            except InvalidReplyError as error:
+                self._log.append({"event": "invalid", "task": question.task, "source": source, "error": str(error)})
+                messages[1:] = [
+                    Message("assistant", text[:2000]),
+                    Message("user", render("prompts/again.md.j2", error=error)),
+                ]
+        return None, None
+
+    def _call(self, chat: Chat, question: Question, messages: list[Message], about: dict[str, Any]) -> str:
+        schema = {
+            "type": "object",
+            "properties": question.keys,
+            "required": [*question.keys],
+            "additionalProperties": False,
+        }
+        failures = 0
+        while not self.stop.is_set():
+            started, text, cause = time.monotonic(), "", None
+            try:
+                text = chat.server.redacted(chat.reply(messages, question.task, schema, question.most_tokens))
+                self._failed_in_a_row, self._has_succeeded = 0, True
+                return text
+            except Exception as error:
+                cause, failures = str(error), failures + 1
+                if not isinstance(error, PassingError) or failures == TRIES:
+                    raise
+                wait = back_off(failures, error.wait)
+            finally:
+                self._count("calls")
+                when = {
+                    "time": datetime.now(UTC).isoformat(timespec="seconds"),
+                    "seconds": round(time.monotonic() - started, 3),
+                }
+                said = {"prompt": messages[-1].text, "reply": text, "error": cause}
+                self._log.append({"event": "call", "model": chat.model, "task": question.task, **about, **when, **said})
+            self.stop.wait(wait)
+        raise StoppedError
+
+    def _give_up_or_go_on(self, chat: Chat, error: PassingError | RefusedError) -> None:
+        """A server that works may still fail on one input. That is not remembered, so the next run tries it again."""
+        self._failed_in_a_row += 1
+        is_unreachable = isinstance(error, PassingError) and error.is_unreachable
+        if is_unreachable or not self._has_succeeded or self._failed_in_a_row >= _MOST_FAILED:
+            raise chat.server.gave_up(error, chat.model)
+        self._count("fallbacks")
+
+    def _count(self, *names: str) -> None:
+        with self._lock:
+            self.counts.update(names)
+
+
+def _parsed(text: str) -> Any:
+    # A server that ignores the schema lets the model fence its answer, or put words around it.
+    try:
+        return json.JSONDecoder(strict=False).raw_decode(text, max(0, text.find("{")))[0]
+    except (ValueError, RecursionError):
+        raise InvalidReplyError("it is not complete, valid JSON") from None
+
+
+def _checked(reply: Any, keys: dict[str, Any]) -> dict[str, Any]:
+    for key, schema in keys.items():
+        if not isinstance(reply, dict) or not isinstance(reply.get(key), _JSON_TYPES[schema["type"]]):
+            raise InvalidReplyError(f'it must be an object whose "{key}" is of type {schema["type"]}')
+    return {key: reply[key] for key in keys}

@@ -1,0 +1,94 @@
+"""What ingest remembers beside the sources: each document's folder and tree, with offsets and pages."""
+
+import contextlib
+import json
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from atomc.documents.ingest.node import Node
+from atomc.language.atom import atoms_of
+from atomc.language.layout import SUFFIX
+from atomc.language.syntax.parser import parse
+from atomc.language.syntax.tree import Scalar
+from atomc.support import formats
+from atomc.support.diagnostics import ConfigError, ParseError, Place, diagnose
+from atomc.support.files import atomic
+from atomc.support.files.disk import shown, writing
+from atomc.support.files.encoding import read_source
+
+_KEPT = ("id", "name", "summary", "context", "level", "start", "end", "page", "written_by")
+
+
+class Ingested(NamedTuple):
+    source: str
+    message_id: str | None
+    #: The name of the folder of its atoms, which is also in their ids.
+    folder: str
+    top: Node
+
+
+class Sidecar(NamedTuple):
+    #: The folder that sources are paths from.
+    home: Path
+    documents: list[Ingested]
+
+
+def load(path: Path, root: Path) -> Sidecar:
+    """`root` is the project's. Without `atomc.toml` that is only the working folder, so an earlier run's is kept."""
+    try:
+        stored = json.loads(path.read_bytes())
+        formats.refuse_newer(stored["format"], formats.INGEST_SIDECAR, Place(shown(path)))
+        documents = [
+            Ingested(it["source"], it["message_id"], it["folder"], _node(it["tree"], it["source"], it["message_id"]))
+            for it in stored["documents"]
+        ]
+        home = Path(os.path.normpath(path.parent.resolve() / stored["home"]))
+        names = [name for it in documents for name in (it.folder, *(node.file_stem for node in it.top.walk()))]
+        if any(not name or not name.replace("-", "").isalnum() for name in names):
+            raise ValueError("a name in it is not one that ingest gives")
+    except FileNotFoundError:
+        return Sidecar(root, [])
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        hint = "delete it, and ingest all the documents again"
+        raise ConfigError(diagnose("config", f"this file is damaged: {error}", Place(shown(path)), hint=hint)) from None
+    return Sidecar(home if any(os.path.exists(home / it.source) for it in documents) else root, documents)
+
+
+def save(path: Path, home: Path, documents: list[Ingested]) -> None:
+    rows = [
+        {"source": it.source, "message_id": it.message_id, "folder": it.folder, "tree": _row(it.top)}
+        for it in documents
+    ]
+    way_home = os.path.relpath(home.resolve(), path.parent.resolve()).replace(os.sep, "/")
+    text = (
+        json.dumps(
+            {"format": formats.INGEST_SIDECAR, "home": way_home, "documents": rows}, ensure_ascii=False, indent=1
+        )
+        + "\n"
+    )
+    with writing(path):
+        atomic.update(path, text.encode(errors="backslashreplace"))
+
+
+def restore_texts(document: Ingested, root: Path) -> None:
+    """The sidecar has no text, so that of a document which was not read again comes from its atoms."""
+    for node in document.top.walk():
+        path = root / document.folder / f"{node.file_stem}{SUFFIX}"
+        with contextlib.suppress(ParseError):
+            for atom in atoms_of(parse(read_source(path, shown(path))))[:1] if not node.children else ():
+                node.text, node.rewrite = (
+                    it.text if isinstance(it, Scalar) else "" for it in map(atom.value, ("text", "rewrite"))
+                )
+
+
+def _row(node: Node) -> dict[str, Any]:
+    row = {key: value for key in _KEPT if (value := getattr(node, key))}
+    return row | ({"children": [*map(_row, node.children)]} if node.children else {})
+
+
+def _node(row: dict[str, Any], source: str, message_id: str | None) -> Node:
+    children = [_node(child, source, message_id) for child in row.get("children", ())]
+    return Node(
+        **{key: row[key] for key in _KEPT if key in row}, children=children, source=source, message_id=message_id
+    )

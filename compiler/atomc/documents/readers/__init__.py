@@ -1,0 +1,1 @@
+"""Finding documents and extracting their text."""

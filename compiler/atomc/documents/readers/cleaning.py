@@ -1,0 +1,146 @@
+"""Taking out of a text what is not its content. Each step would rather keep noise than lose a word."""
+
+import html
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Collection
+
+from atomc.documents.readers.replies import without_replies, without_signature
+
+_CODE = re.compile(r"(?ms)(^[ \t]*(`{3,}|~{3,})[^\n`]*\n.*?(?:^[ \t]*\2[`~]*[ \t\r]*$|\Z)|`[^`\n]{1,500}`)")
+
+_B64 = "[A-Za-z0-9+/]"
+_DATA_URI = (
+    r"data:[\w.+/-]{0,100}(?:;[\w=.+-]{1,60}){0,5}?;base64,"
+    rf"(?:{_B64}{{40,}}+\r?\n(?={_B64}{{60}}|{_B64}*+[=)\"']))*+[A-Za-z0-9+/%]*+=*"
+)
+_IMAGE = re.compile(rf"!\[([^\]\n]{{0,1000}})\]\({_DATA_URI}[^)\n]{{0,200}}\)|{_DATA_URI}")
+_WRAPPED = re.compile(
+    rf"(?m)(?:^{_B64}{{60,100}}+[ \r]*\n){{3,}}+(?:{_B64}++={{1,2}}[ \r]*$|(?:{_B64}{{4}})++[ \r]*$)?"
+)
+_UNBROKEN = re.compile(r"(?<!\S)\S{200,}+")
+_BLOB = re.compile(r"[A-Za-z0-9+/_-]{200,}+=*")
+
+_ATTRIBUTES = r"""(?:\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+))*+\s*/?"""
+_INLINE = "a|b|i|u|em|strong|span|font|small|big|sub|sup|code|td|th|img"
+_BREAKING = "p|div|br|hr|li|ul|ol|tr|table|tbody|thead|h[1-6]|blockquote|pre|center|html|body"
+_TAG = re.compile(rf"</?(?:({_INLINE})|({_BREAKING})){_ATTRIBUTES}>", re.IGNORECASE)
+_ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
+
+_QUERY = re.compile(r"""\?([\w.%\[\]-]+=[^\s#<>"')\]]*?)(?=[.,;:!]*(?:[\s#<>"')\]]|\Z))""")
+_TRACKER = re.compile(
+    r"(?:utm_\w+|fbclid|gclid|gclsrc|dclid|[gw]braid|msclkid|yclid|twclid|ttclid|igshid|mc_[ce]id|mkt_tok|_hsenc|_hsmi"
+    r"|_ga|_gl|vero_(?:id|conv)|oly_(?:anon|enc)_id)=",
+    re.IGNORECASE,
+)
+
+# Joiners shape emoji and Persian, so they go only where they stand between blanks, as in a mail's preview padding.
+_INVISIBLE = re.compile("[\u200b\u2060\ufeff\xad\u034f\0]|(?<!\\S)[\u200c\u200d]+(?!\\S)")
+_TRAILING = re.compile(r"(?m)(?<![ \t\xa0])[ \t\xa0]++(?=\r?$)")
+_INNER = re.compile(r"(?m)^[ \t].*|(?<=\S)( {2,}+)")
+_BLANK_LINES = re.compile(r"(\r?\n)(?:\r?\n){2,}")
+
+
+def _outside_code(step: Callable[[str], str]) -> Callable[[str], str]:
+    def spare_code(text: str) -> str:
+        if "`" not in text and "~~~" not in text:
+            return step(text)
+        # A stand-in for each piece of code lets the step see whole lines.
+        kept: list[str] = []
+        masked = _CODE.sub(lambda code: kept.append(code[0]) or "\ud800", text)  # type: ignore[func-returns-value]
+        pieces = iter(kept)
+        return re.sub("\ud800", lambda _: next(pieces), step(masked))
+
+    return spare_code
+
+
+def _line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _base64(text: str) -> str:
+    if ";base64," in text:
+        text = _IMAGE.sub(lambda image: image[1] or "", text)
+    text = _WRAPPED.sub(_without_wrapped, text)
+    return _UNBROKEN.sub(lambda run: run[0] if "://" in run[0][:300] else _BLOB.sub(_without_blob, run[0]), text)
+
+
+def _without_wrapped(blob: re.Match[str]) -> str:
+    """A last line that is a plain word is the start of the prose, though it could be base64 too."""
+    body, _, last = blob[0].rpartition("\n")
+    return blob[0] if _without_blob(blob) else last if last.strip().isalpha() and last[1:].islower() and body else ""
+
+
+def _without_blob(run: re.Match[str]) -> str:
+    """Encoded bytes have both cases throughout, or repeat a few letters. A sequence, a hash or a path does not."""
+    sample = "".join(run[0][:4000].split())
+    upper, lower, letters = sum(map(str.isupper, sample)), sum(map(str.islower, sample)), set(sample.upper()) - {"="}
+    is_genetic = len(letters) > 1 and letters <= set("ACGTUN")
+    is_blob = min(upper, lower) > len(sample) * 0.15 or (len(letters) <= 8 and upper > 0 and len(run[0]) > 1000)
+    return "" if is_blob and not is_genetic else run[0]
+
+
+@_outside_code
+def _markup(text: str) -> str:
+    """HTML in plain text. A tag counts only if it is closed somewhere, so `Vec<u>` stays."""
+    closed = {"br", "hr", "img", *re.findall(r"</(\w+)\s*>", text.lower())} if "<" in text else set()
+
+    def replace(tag: re.Match[str]) -> str:
+        name = (tag[1] or tag[2]).lower()
+        if name not in closed or "\ud800" in tag[0]:
+            return tag[0]
+        alt = re.search(r'\salt="([^"]*)"', tag[0])
+        return "\n" if tag[2] else alt[1] if alt else " " if name in ("td", "th") else ""
+
+    return _ENTITY.sub(_entity, _TAG.sub(replace, text) if closed else text)
+
+
+def _entity(entity: re.Match[str]) -> str:
+    # `unescape` would also read the `&copy` of `&copyright;`.
+    char = html.unescape(entity[0])
+    return char if not char.endswith(";") or char == ";" else entity[0]
+
+
+def _tracking(text: str) -> str:
+    def replace(query: re.Match[str]) -> str:
+        joiner = "&amp;" if "&amp;" in query[1] else "&"
+        kept = [part for part in query[1].split(joiner) if not _TRACKER.match(part) or "\ud800" in part]
+        return f"?{joiner.join(kept)}" if kept else ""
+
+    return _QUERY.sub(replace, text) if "=" in text and _TRACKER.search(text) else text
+
+
+def _ligatures(text: str) -> str:
+    return re.sub("[\ufb00-\ufb06]", lambda char: unicodedata.normalize("NFKC", char[0]), text)
+
+
+@_outside_code
+def _whitespace(text: str) -> str:
+    text = _TRAILING.sub("", text if text.isascii() and "\0" not in text else _INVISIBLE.sub("", text))
+    text = _INNER.sub(lambda found: " " if found[1] else found[0], text) if "  " in text else text
+    return _BLANK_LINES.sub(r"\1\1", text).strip("\r\n")
+
+
+_STEPS: dict[str, Callable[[str], str]] = {
+    "line-ends": _line_ends,
+    "base64": _base64,
+    "quotes": lambda text: without_replies(text, is_mail=False),
+    "signatures": without_signature,
+    "html": _markup,
+    "tracking": _outside_code(_tracking),
+    "ligatures": _ligatures,
+    "whitespace": _whitespace,
+}
+
+
+def clean(text: str, steps: Collection[str], removed: Counter[str], *, is_mail: bool = False) -> str:
+    """Run the steps in their fixed order, and add to `removed` how many characters each took."""
+    for name, step in _STEPS.items():
+        if name in steps:
+            cleaned = without_replies(text, is_mail=True) if name == "quotes" and is_mail else step(text)
+            # A message that is all quotation or signature has nothing else to say.
+            if name not in ("quotes", "signatures") or cleaned.strip():
+                removed[name] += max(0, len(text) - len(cleaned))
+                text = cleaned
+    return text

@@ -1,0 +1,164 @@
+"""Finding the documents in files, folders and standard input. A mailbox is read one message at a time."""
+
+import io
+import os
+import re
+import stat
+import sys
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from atomc.documents.document import Format, Raw
+from atomc.support.diagnostics import Diagnostic, Place, diagnose
+from atomc.support.files.disk import shown
+
+STDIN = "<stdin>"
+MAX_BYTES = 100 * 2**20
+MAX_PDF_BYTES = 1000 * 2**20
+
+SUFFIXES: dict[str, Format] = {
+    **dict.fromkeys((".md", ".markdown", ".mdx", ".mdc"), "markdown"),
+    **dict.fromkeys((".txt", ".text", ".rst"), "text"),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
+    ".eml": "eml",
+    ".mbox": "mbox",
+    ".mbx": "mbox",
+    ".pdf": "pdf",
+}
+#: Hidden folders are passed over, except those in which agents keep their instructions.
+_AGENT_FOLDERS = (".cursor", ".claude", ".agents", ".github")
+_NOT_DOCUMENTS = ("node_modules", "__pycache__")
+_SEPARATOR = re.compile(rb"From \S+ .*\d\d?:\d\d.*\d{4}|From \S+ .*\d{4}.*\d\d?:\d\d|From [-\w.@]*\s*$")
+_MAIL = re.compile(rb"(?i)(?:(?:[\w-]+:|[ \t]).*\n)*?(?:message-id|received|mime-version|subject):")
+_PAGE = re.compile(rb"(?is)\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html|head|body)\b")
+_ESCAPED_FROM = re.compile(rb"(?m)^>(>*From )")
+
+
+def files_in(
+    paths: Iterable[Path], passed_over: list[Path], whole_if: Collection[str] = ()
+) -> Iterator[Path | Diagnostic]:
+    """The named files, and the documents in the named folders in sorted order, each once.
+
+    A folder that has a file of a name in `whole_if` is given itself, and not entered.
+    """
+    seen: set[str] = set()
+    for path in paths:
+        for found in _below(path, passed_over, seen, whole_if) if path.is_dir() else [path]:
+            if isinstance(found, Diagnostic):
+                yield found
+            elif (key := os.path.abspath(found)) not in seen:
+                seen.add(key)
+                yield found
+
+
+def _below(
+    folder: Path, passed_over: list[Path], seen: set[str], whole_if: Collection[str]
+) -> Iterator[Path | Diagnostic]:
+    if (real := os.path.realpath(folder)) in seen:
+        return
+    if any((folder / name).is_file() for name in whole_if):
+        yield folder
+        return
+    seen.add(real)
+    try:
+        paths = sorted(folder.iterdir())
+    except OSError as error:
+        yield diagnose("unreadable", f"cannot read this folder: {error.strerror}", Place(shown(folder)))
+        return
+    for path in paths:
+        if (path.name[0] == "." and path.name not in _AGENT_FOLDERS) or path.name in _NOT_DOCUMENTS:
+            continue
+        if path.is_dir():
+            yield from _below(path, passed_over, seen, whole_if)
+        elif path.suffix.lower() in SUFFIXES or not path.suffix:
+            yield path
+        else:
+            passed_over.append(path)
+
+
+def read(path: Path, forced: Format | None = None) -> Iterator[Raw | Diagnostic]:
+    name = STDIN if str(path) == "-" else shown(path)
+    try:
+        if name == STDIN:
+            yield from read_stream(sys.stdin.buffer, name, forced)
+            return
+        status, is_pdf = path.stat(), path.suffix.lower() == ".pdf"
+        known = forced or SUFFIXES.get(path.suffix.lower())
+        if known not in ("mbox", None) and status.st_size > (MAX_PDF_BYTES if is_pdf else MAX_BYTES):
+            yield _too_large(Place(name), MAX_PDF_BYTES if is_pdf else MAX_BYTES)
+        # A pipe is fine when a shell names it, as in `<(command)`. One that lies in a folder would block for ever.
+        elif not stat.S_ISREG(status.st_mode) and not name.startswith(("/dev/", "/proc/")):
+            yield diagnose("unreadable", "this is not a regular file", Place(name))
+        else:
+            with path.open("rb") as file:
+                yield from read_stream(file, name, known, otherwise="text" if path.suffix else "markdown")
+    except OSError as error:
+        yield diagnose("unreadable", f"cannot read this file: {error.strerror}", Place(name))
+
+
+def read_stream(
+    file: BinaryIO, name: str, known: Format | None, otherwise: Format = "markdown"
+) -> Iterator[Raw | Diagnostic]:
+    head = file.read(4096)
+    kind = "pdf" if head.startswith(b"%PDF-") else known or _sniff(head.removeprefix(b"\xef\xbb\xbf")) or otherwise
+    if kind == "mbox":
+        if b"\r" in head and b"\n" not in head:
+            head, file = head.replace(b"\r", b"\n"), io.BufferedReader(_WithLf(file))
+        yield from _messages(head.removeprefix(b"\xef\xbb\xbf") + file.readline(MAX_BYTES), file, name)
+        return
+    limit = MAX_PDF_BYTES if kind == "pdf" else MAX_BYTES
+    pieces, size = [head], len(head)
+    while size <= limit and (piece := file.read(2**22)):
+        pieces.append(piece)
+        size += len(piece)
+    yield Raw(name, kind, b"".join(pieces)) if size <= limit else _too_large(Place(name), limit)
+
+
+class _WithLf(io.RawIOBase):
+    """A file whose lines end in CR alone, as old Mac mailboxes do."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._file.read(len(buffer)).replace(b"\r", b"\n")
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def _sniff(head: bytes) -> Format | None:
+    if _SEPARATOR.match(re.split(b"[\r\n]", head)[0]) and re.match(rb"[^\r\n]*(?:\r\n?|\n)[\w-]+:", head):
+        return "mbox"
+    return "html" if _PAGE.match(head) else "eml" if _MAIL.match(head) and re.search(rb"(?mi)^from:", head) else None
+
+
+def _messages(head: bytes, file: BinaryIO, name: str) -> Iterator[Raw | Diagnostic]:
+    lines: list[bytes] = []
+    size, first = 0, 1
+
+    def finished() -> Iterator[Raw | Diagnostic]:
+        if size > MAX_BYTES:
+            yield _too_large(Place(name, first), MAX_BYTES)
+        elif (data := b"".join(lines)).strip():
+            yield Raw(name, "eml", _ESCAPED_FROM.sub(rb"\1", data) if b">From " in data else data, first)
+
+    number = 0
+    for stream in (io.BytesIO(head), file):
+        while line := stream.readline(2**20):
+            number += line.endswith(b"\n")
+            if line.startswith(b"From ") and (number == 1 or _SEPARATOR.match(line[:300])):
+                yield from finished()
+                lines, size, first = [], 0, number
+            elif (size := size + len(line)) <= MAX_BYTES:
+                lines.append(line)
+    yield from finished()
+    if first == 1 and not b"".join(lines).strip():
+        yield diagnose("no-text", "this mailbox is empty", Place(name))
+
+
+def _too_large(place: Place, limit: int) -> Diagnostic:
+    return diagnose("too-large", f"this document is past the limit of {limit // 2**20:,} MiB", place, hint="split it")

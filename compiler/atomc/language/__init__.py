@@ -1,0 +1,1 @@
+"""What an atom is: the syntax and its tree, kinds, links and the graph."""

@@ -1,0 +1,44 @@
+"""What the rest of the corpus needs to know about a compiled atom. It is small, and plain enough to cache."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from atomc.support.diagnostics import Place
+
+LEVELS = ("summary", "core", "full")
+#: The kinds whose claim is something to avoid.
+TO_AVOID = ("anti-pattern", "counter-example")
+#: The tag of an atom that an agent is to have in every task, where its host can do that.
+ALWAYS_APPLY = "always-apply"
+
+
+def cluster_of(domains: Sequence[str], tags: Sequence[str]) -> str:
+    return (domains or tags or ["general"])[0]
+
+
+class Link(NamedTuple):
+    """An edge, a contract's member or a successor, with its target as written."""
+
+    verb: str
+    target: str
+    line: int
+    column: int
+    end_column: int
+
+
+class Entry(NamedTuple):
+    id: str
+    kind: str
+    #: Where the id is written. The file is relative to the source folder.
+    place: Place
+    claim: str
+    cluster: str
+    #: The counts of summary, core and full.
+    tokens: tuple[int, int, int]
+    quality: str | None
+    #: None for an active atom, and "" for one deprecated without a date.
+    deprecated_at: str | None
+    links: tuple[Link, ...]
+
+    def place_of(self, link: Link) -> Place:
+        return Place(self.place.file, link.line, link.column, link.end_column)

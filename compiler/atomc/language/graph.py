@@ -1,0 +1,120 @@
+"""The corpus as a graph: slugs resolved, and edges in both directions."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from atomc.language.entry import Entry, Link
+from atomc.language.links import ROLES, SUPERSEDED_BY
+
+
+class Graph:
+    """Links the entries of a corpus. Of two with one id, the first counts."""
+
+    def __init__(self, entries: Iterable[Entry], kinds: Iterable[str] = ()) -> None:
+        self.entries: dict[str, Entry] = {}
+        for entry in entries:
+            self.entries.setdefault(entry.id, entry)
+        self._kinds = {*kinds, *(entry.kind for entry in self.entries.values())}
+
+    def target(self, entry: Entry, link: Link) -> str:
+        """The id that a link means. A slug that means no atom, or several, stays as written."""
+        if link.target.startswith("@"):
+            return link.target
+        found = self.candidates(entry, link.target)
+        return found[0] if len(found) == 1 else link.target
+
+    def candidates(self, entry: Entry, slug: str) -> list[str]:
+        """The active atoms that a slug may mean, by the first rule that finds any. The atom's own scope wins."""
+        named, prefixed = self._slugs
+        scope = entry.id.partition("/")[0]
+        for table, name in ((named, slug), (named, f"{entry.kind}-{slug}"), (prefixed, slug)):
+            if found := table.get((scope, name)) or table.get(("", name)):
+                return found
+        return []
+
+    def targets(self, entry: Entry, *verbs: str) -> Iterator[tuple[Link, str]]:
+        """An entry's links with any of these verbs, each with the id that it means."""
+        return ((link, self.target(entry, link)) for link in entry.links if link.verb in verbs)
+
+    def successor(self, entry: Entry) -> str | None:
+        return next((target for _, target in self.targets(entry, SUPERSEDED_BY)), None)
+
+    @cached_property
+    def edges(self) -> dict[str, list[tuple[str, str]]]:
+        """Each atom's distinct (verb, target) pairs, sorted."""
+        return {
+            entry.id: sorted(
+                {
+                    (link.verb, link.target if link.target[0] == "@" else self.target(entry, link))
+                    for link in entry.links
+                    if link.verb not in ROLES
+                }
+            )
+            for entry in self.entries.values()
+        }
+
+    @cached_property
+    def incoming(self) -> dict[str, list[tuple[str, str]]]:
+        """Each atom's (verb, source) pairs, sorted."""
+        found: dict[str, list[tuple[str, str]]] = {atom_id: [] for atom_id in self.entries}
+        for source, edges in self.edges.items():
+            for verb, target in edges:
+                if target in found:
+                    found[target].append((verb, source))
+        for edges in found.values():
+            edges.sort()
+        return found
+
+    @cached_property
+    def _slugs(self) -> tuple[dict[tuple[str, str], list[str]], dict[tuple[str, str], list[str]]]:
+        """Active ids by (scope, name), and by (scope, name without its kind). The scope "" stands for all."""
+        named, prefixed = defaultdict(list), defaultdict(list)
+        for atom_id in sorted(self.entries):
+            if self.entries[atom_id].deprecated_at is not None:
+                continue
+            scope, _, name = atom_id.partition("/")
+            named[scope, name].append(atom_id)
+            named["", name].append(atom_id)
+            at = 0
+            while at := name.find("-", at) + 1:
+                if name[: at - 1] in self._kinds:
+                    prefixed[scope, name[at:]].append(atom_id)
+                    prefixed["", name[at:]].append(atom_id)
+        return named, prefixed
+
+
+def components(successors: dict[str, list[str]]) -> list[list[str]]:
+    """Strongly connected components, each after all that it reaches.
+
+    This is Tarjan's algorithm without recursion, since a chain may be longer than Python's stack.
+    """
+    order: dict[str, int] = {}
+    low: dict[str, int] = {}
+    pending: list[str] = []
+    found: list[list[str]] = []
+    for root in successors:
+        if root in order:
+            continue
+        order[root] = low[root] = len(order)
+        path = [(root, iter(successors[root]), len(pending))]
+        pending.append(root)
+        while path:
+            node, children, height = path[-1]
+            child = next(children, None)
+            if child is None:
+                path.pop()
+                if low[node] == order[node]:
+                    found.append(pending[height:])
+                    for member in pending[height:]:
+                        del low[member]
+                    del pending[height:]
+                else:
+                    low[path[-1][0]] = min(low[path[-1][0]], low[node])
+            elif child not in order:
+                order[child] = low[child] = len(order)
+                path.append((child, iter(successors.get(child, ())), len(pending)))
+                pending.append(child)
+            elif child in low:
+                low[node] = min(low[node], order[child])
+    return found

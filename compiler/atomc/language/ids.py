@@ -1,0 +1,39 @@
+"""The rules for atom ids. An id becomes a folder name, so it must be safe on every operating system."""
+
+import re
+import unicodedata
+
+from atomc.support.diagnostics import ConfigError, diagnose
+
+MAX_PART_BYTES = 200
+_STRAY = re.compile(r"[^\w.-]")
+_DEVICE = re.compile(r"(?:con|prn|aux|nul|(?:com|lpt)[0-9¹²³])(?:\.|$)", re.IGNORECASE)
+
+
+def id_fault(atom_id: str) -> str | None:
+    """Why an id cannot name a folder, or None if it can."""
+    if not atom_id.startswith("@") or atom_id.count("/") != 1:
+        return "is not of the form `@scope/name`"
+    scope, name = atom_id[1:].split("/")
+    for part in (scope, name):
+        if not part:
+            return "has an empty part"
+        if stray := _STRAY.search(part):
+            return f"holds {stray[0]!r}"
+        if part[0] in ".-" or part[-1] == "." or ".." in part:
+            return "has a part that starts with `.` or `-`, ends with `.`, or holds `..`"
+        if len(part.encode()) > MAX_PART_BYTES:
+            return f"has a part longer than {MAX_PART_BYTES} bytes"
+    return "has a name that Windows keeps for a device" if _DEVICE.match(name) else None
+
+
+def folded(name: str) -> str:
+    """The spelling under which macOS and Windows would find a folder."""
+    return name.lower() if name.isascii() else unicodedata.normalize("NFKC", name).casefold()
+
+
+def checked_scope(scope: str) -> str:
+    scope = "@" + scope.removeprefix("@")
+    if fault := id_fault(f"{scope}/name"):
+        raise ConfigError(diagnose("config", f"the scope `{scope}` cannot be used: an id with it {fault}"))
+    return scope

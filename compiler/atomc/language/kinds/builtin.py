@@ -1,0 +1,211 @@
+"""The kinds that atomc ships, declared as any plugin would declare them.
+
+None requires a field or fixes a type: in real corpora any field may be missing, and may be a
+string, a list or an object.
+"""
+
+from atomc.language.kinds.kind import Kind, Plugin
+
+
+def _kind(name: str, description: str, claim: str, core: str, full: str, **layouts: str) -> Kind:
+    """Declare a kind. Keys are separated by spaces, and each keyword lists the keys with that layout."""
+    layout = {key: style for style, keys in layouts.items() for key in keys.split()}
+    return Kind(name, description=description, claim=claim.split(), core=core.split(), full=full.split(), layout=layout)
+
+
+# fmt: off
+PLUGIN = Plugin(kinds=(
+    _kind(
+        "fact", "Something that is true, and how sure that is.",
+        claim="statement definition",
+        core="confidence applies-to quantitative",
+        full="counter-conditions evidence",
+    ),
+    _kind(
+        "term", "What a word means here.",
+        claim="meaning definition",
+        core="aliases",
+        full="disambiguate-from",
+    ),
+    _kind(
+        "value", "A named constant.",
+        claim="constant value",
+        core="type variants",
+        full="usage",
+        value="constant value", members="variants",
+    ),
+    _kind(
+        "category", "A group of things of one sort.",
+        claim="description category",
+        core="parent members",
+        full="composition-rules",
+    ),
+    _kind(
+        "example", "A case worth copying.",
+        claim="description shows",
+        core="demonstrates pattern-applied what-to-copy",
+        full="url brand observed code what-to-skip aesthetic-notes",
+    ),
+    _kind(
+        "counter-example", "A case that went wrong, and why.",
+        claim="description",
+        core="bad-code why-bad why failures fails anti-pattern",
+        full="good-code why-good detection remediation",
+    ),
+    _kind(
+        "source", "A work that other atoms cite.",
+        claim="title",
+        core="author year url type",
+        full="relevant-sections publisher isbn",
+    ),
+    _kind(
+        "metric", "A measure, with its unit and thresholds.",
+        claim="description formula",
+        core="unit thresholds range",
+        full="measurement variables common-causes",
+        members="variables",
+    ),
+    _kind(
+        "step", "One action that a method can call.",
+        claim="description signature action",
+        core="effect body errors",
+        full="preconditions postconditions",
+        steps="body",
+    ),
+    _kind(
+        "check", "A test that passes or fails.",
+        claim="description success-criterion check",
+        core="signature predicate severity validates how-to-verify",
+        full="failure-message failure-message-template evaluation-method tools false-positive-rate fix-suggestion",
+        steps="how-to-verify",
+    ),
+    _kind(
+        "transform", "A function from one form to another.",
+        claim="description signature",
+        core="input output pure inverse",
+        full="body example",
+        expression="body",
+    ),
+    _kind(
+        "tool", "A program or service that can be called.",
+        claim="description signature",
+        core="package external output-type",
+        full="usage capabilities",
+        members="output-type",
+    ),
+    _kind(
+        "method", "Ordered steps to a result.",
+        claim="description",
+        core="input output steps body items uses",
+        full="success-criteria scoring pass-condition",
+        steps="body", list="items",
+    ),
+    _kind(
+        "rule", "What must or must not be done.",
+        claim="claim statement rule label",
+        core="severity applies-to applies-when checks",
+        full="remediation exceptions severity-combination failure-mode verify-by code",
+    ),
+    _kind(
+        "taxonomy", "A division of a subject into classes.",
+        claim="description",
+        core="axis members buckets invariants",
+        full="styles roles groups",
+    ),
+    _kind(
+        "pattern", "A solution to a problem that recurs.",
+        claim="description solution problem",
+        core="use-when composition",
+        full="structure behavior a11y code css facts uses gotchas",
+    ),
+    _kind(
+        "anti-pattern", "A tempting mistake, and what to do instead.",
+        claim="description shape",
+        core="why-bad fails-because trap instead-do remediation severity",
+        full="detection detection-heuristics structure",
+    ),
+    _kind(
+        "type", "The shape of some data.",
+        claim="description",
+        core="fields invariants",
+        full="example",
+        members="fields",
+    ),
+    _kind(
+        "persona", "A stance to adopt, and what it implies.",
+        claim="description posture",
+        core="school implies composition contract",
+        full="example-brands",
+    ),
+    _kind(
+        "voice", "A way of writing.",
+        claim="description tone",
+        core="register emphasis emotional-arc prohibitions",
+        full="patterns",
+    ),
+    _kind(
+        "constraint", "A limit that must hold.",
+        claim="statement claim",
+        core="target severity applies-to limit values rule threshold pass warn block",
+        full="exceptions approved-alternatives enforcement",
+    ),
+    _kind(
+        "template", "Text or code to fill in.",
+        claim="description",
+        core="language parameters",
+        full="body code template usage-notes accessibility tested-in",
+        code="body template",
+    ),
+    _kind(
+        "provocation", "A question that tests an assumption.",
+        claim="question prompt",
+        core="trigger intent",
+        full="resolution-paths",
+    ),
+    _kind(
+        "collection", "Atoms that are used together.",
+        claim="description",
+        core="includes members orchestration target",
+        full="entry-point recommended-implementation",
+    ),
+    _kind(
+        "scope", "Where a body of knowledge applies, and where it does not.",
+        claim="description focus",
+        core="applies-to preconditions out-of-scope members",
+        full="environment",
+    ),
+    _kind(
+        "tradeoff", "A choice between goods, and how to make it.",
+        claim="description tension",
+        core="axes options decision",
+        full="cost-of-*",
+        sides="axes options",
+    ),
+    _kind(
+        "principle", "A value that guides many decisions.",
+        claim="statement claim",
+        core="applies-to implications",
+        full="attributed-to",
+    ),
+    _kind(
+        "feedback", "What was learnt from using an atom.",
+        claim="description observation",
+        core="target lessons ai-confidence",
+        full="observations",
+    ),
+    _kind(
+        "passage", "A part of a document, word for word.",
+        claim="summary",
+        core="context rewrite continues text",
+        full="message-id written-by",
+        verbatim="text rewrite", code="continues",
+    ),
+    _kind(
+        "section", "Neighbouring passages or sections, in short.",
+        claim="summary",
+        core="context includes",
+        full="written-by",
+        verbatim="context",
+    ),
+))
+# fmt: on

@@ -1,0 +1,19 @@
+"""File names: the suffix of a source file, and the files in a compiled folder."""
+
+SUFFIX = ".prime"
+
+INDEX = "_index.xml"
+ATOM = "atom.yaml"
+GRAPH = "graph.yaml"
+CHUNKS = "chunks"
+#: An atom's files that follow from its own source alone.
+OWN_FILES = (ATOM, f"{CHUNKS}/summary.md", f"{CHUNKS}/core.md", f"{CHUNKS}/full.md")
+#: `atom.yaml` comes first because it marks a folder as atomc's: it is written first and removed last.
+FILES = (*OWN_FILES, GRAPH)
+#: The last line of every `atom.yaml` starts with this.
+MARK = "atomc_format:"
+
+#: Exists only while a build writes, or after one was killed.
+STAGING = ".atomc-tmp"
+#: In `STAGING`: the ids being removed, so that the next build can finish the job.
+JOURNAL = "removing"

@@ -1,0 +1,87 @@
+"""The fields by which one atom names another: edges, contracts and succession."""
+
+import re
+from collections.abc import Iterator
+
+from atomc.language.syntax.tree import List, Object, Scalar, Value, canonical, items_of
+
+VERBS = (
+    "requires",
+    "includes",
+    "extends",
+    "specializes",
+    "enhances",
+    "validates-with",
+    "supplies-to",
+    "derived-from",
+    "compatible",
+    "conflicts",
+    "contradicts",
+    "related",
+    "see-also",
+    "relationships",
+)
+ALIASES = {"related-atoms": "related"}
+
+CONTRACT_KEYS = ("contract", "composition")
+MUST_INCLUDE = "must-include"
+MUST_AVOID = "must-avoid"
+CONDITIONAL = "conditionally-required"
+SUPERSEDED_BY = "superseded-by"
+#: Links that are resolved and checked like edges, but are not edges.
+ROLES = frozenset({MUST_INCLUDE, MUST_AVOID, CONDITIONAL, SUPERSEDED_BY})
+#: Links whose target must, or must not, come with their source.
+REQUIRING = ("requires", MUST_INCLUDE)
+EXCLUDING = ("conflicts", MUST_AVOID)
+
+#: A reference, in group 1, and the version that may be pinned to it.
+REFERENCE = re.compile(r"(@\w[\w.-]*/\w(?:[\w.-]*[\w-])?)(?:@[\w.^~*+-]*[\w*])?")
+_TARGET_KEYS = ("target", "to", "id", "ref", "atom")
+
+
+def slug_key(atom_id: str, slug: str) -> str:
+    """The key of a slug in a table of resolutions: what a slug means depends on who uses it."""
+    return f"{atom_id} {slug}"
+
+
+def target_of(scalar: Scalar) -> str:
+    """What a scalar points at: its reference without a version or a remark, or else its text."""
+    if scalar.type == "REFERENCE":
+        return scalar.content
+    found = REFERENCE.match(scalar.content)
+    if found and scalar.content[found.end() : found.end() + 1] in " (:,":
+        return found[1]
+    return scalar.content
+
+
+def targets(value: Value) -> Iterator[Scalar]:
+    """The scalars that name an edge's targets. An object names them under `target`, or as references."""
+    if isinstance(value, Scalar):
+        if value.content and value.type != "BOOLEAN" and "\n" not in value.content:
+            yield value
+    elif isinstance(value, List):
+        for item in value.items:
+            yield from targets(item)
+    elif named := value.get(*_TARGET_KEYS):
+        yield from targets(named)
+    else:
+        for field in value.fields:
+            if REFERENCE.fullmatch(field.key):
+                yield Scalar("STRING", field.key, field.key, field.start, field.end)
+            yield from (scalar for scalar in targets(field.value) if REFERENCE.match(scalar.content))
+
+
+def contract_targets(contract: Object) -> Iterator[tuple[str, Scalar]]:
+    """Each role in a contract, with a scalar that names an atom in that role."""
+    for field in contract.fields:
+        role = canonical(field.key)
+        if role in (MUST_INCLUDE, MUST_AVOID):
+            yield from ((role, scalar) for scalar in targets(field.value))
+    for case in conditional_cases(contract):
+        if included := case.get("include"):
+            yield from ((CONDITIONAL, scalar) for scalar in targets(included))
+
+
+def conditional_cases(contract: Object) -> Iterator[Object]:
+    fields = (field for field in contract.fields if canonical(field.key) == CONDITIONAL)
+    return (case for field in fields for case in items_of(field.value) if isinstance(case, Object))

@@ -1,0 +1,76 @@
+"""Runs the grammar over the scanner's tokens and builds the syntax tree."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from lark import Lark, Token, Transformer, UnexpectedToken
+from lark.lexer import Lexer
+
+from atomc.language.syntax.scanner import Lexicon, Scanner
+from atomc.language.syntax.tree import Declaration, Document, Field, List, Object, Scalar
+from atomc.support.resources import data_folder
+from atomc.support.text.source import Source
+
+
+def parse(source: Source) -> Document:
+    """Parse one file, or raise `ParseError` for its first mistake."""
+    lark, lexicon = _grammar()
+    scanner = Scanner(source, lexicon)
+    feed: Callable[[Any, bool], Any] = lark.parse_interactive().parser_state.feed_token
+    for token in scanner.tokens():
+        try:
+            # Lark reads only a token's `type`, so the tree's own leaves serve as tokens.
+            declarations = feed(token, token.type == "$END")
+        except UnexpectedToken:
+            raise scanner.explain(token) from None
+    return Document(source, declarations, scanner.comments)
+
+
+class _Builder(Transformer[Token, list[Declaration]]):
+    """One method a rule of the grammar. A header is its kind (None if the body decides) and its words."""
+
+    def start(self, declarations: list[Declaration]) -> list[Declaration]:
+        return declarations
+
+    def declaration(self, children: list[Any]) -> Declaration:
+        *decorators, (kind, words), body = children
+        if kind is None:
+            field = body.get("kind")
+            base = words[2].text.lower() if len(words) > 2 else "knowledge"
+            kind = field.content if isinstance(field, Scalar) and field.content else base
+        return Declaration(kind, words[1].text, body, words[0].start, words[-1].end, decorators)
+
+    def plain_header(self, words: list[Scalar]) -> tuple[str, list[Scalar]]:
+        return words[0].text, words
+
+    def legacy_header(self, words: list[Scalar]) -> tuple[None, list[Scalar]]:
+        return None, words
+
+    def unit_header(self, words: list[Scalar]) -> tuple[str, list[Scalar]]:
+        return words[2 if len(words) > 2 else 0].text, words
+
+    def object(self, children: list[Any]) -> Object:
+        pairs = zip(children[1:-1:2], children[2:-1:2], strict=True)
+        fields = [Field(key.text, value, key.start, key.start + len(key.content)) for key, value in pairs]
+        return Object(fields, children[0].start, children[-1].end)
+
+    def list(self, children: list[Any]) -> List:
+        return List(children[1:-1], children[0].start, children[-1].end)
+
+
+class _FedByScanner(Lexer):
+    """Stands where Lark would build a lexer of its own."""
+
+    def __init__(self, _configuration: Any) -> None:
+        pass
+
+    def lex(self, *_state: Any) -> Any:
+        return iter(())
+
+
+@cache
+def _grammar() -> tuple[Lark, Lexicon]:
+    text = (data_folder("grammars") / "atom.lark").read_text("utf-8")
+    lark = Lark(text, parser="lalr", lexer=_FedByScanner, transformer=_Builder())
+    return lark, Lexicon({terminal.name: terminal.pattern.to_regexp() for terminal in lark.terminals})

@@ -1,0 +1,132 @@
+"""The syntax tree of a `.prime` file. Offsets count code points from 0, and `end` is exclusive."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+from atomc.support.text.source import Source
+
+
+@dataclass(slots=True)
+class Scalar:
+    """A value that is not a list or an object. It is also the token that the parser reads."""
+
+    #: The grammar's terminal: STRING, RAW, BLOCK, NUMBER, BOOLEAN, WORD, REFERENCE or EXPRESSION.
+    type: str
+    #: The value as the language defines it. Numbers and booleans keep their spelling.
+    text: str
+    #: The text as a reader should see it: dedented and trimmed.
+    content: str
+    start: int = 0
+    end: int = 0
+    #: Its distance from the start of the line when it is the first thing there, else -1.
+    indent: int = -1
+
+
+@dataclass(slots=True)
+class List:
+    items: list["Value"]
+    start: int = 0
+    end: int = 0
+
+
+@dataclass(slots=True)
+class Field:
+    """`key: value`. The offsets are those of the key."""
+
+    key: str
+    value: "Value"
+    start: int = 0
+    end: int = 0
+
+
+@dataclass(slots=True)
+class Object:
+    """Fields in source order, repeated keys included."""
+
+    fields: list[Field]
+    start: int = 0
+    end: int = 0
+
+    def get(self, *keys: str) -> "Value | None":
+        """The value of the first field whose canonical key is one of `keys`."""
+        return next((field.value for field in self.fields if canonical(field.key) in keys), None)
+
+
+Value: TypeAlias = Scalar | List | Object
+
+
+@dataclass(slots=True)
+class Declaration:
+    """`kind Name { … }`. `start` and `end` are those of the header, decorators aside."""
+
+    kind: str
+    name: str
+    body: Object
+    start: int
+    end: int
+    decorators: list[Scalar]
+
+    def as_json(self) -> dict[str, Any]:
+        return {"kind": self.kind, "name": self.name, "fields": as_json(self.body)}
+
+
+class Comment(NamedTuple):
+    """A comment with its markers."""
+
+    text: str
+    start: int
+    end: int
+
+
+class Document(NamedTuple):
+    source: Source
+    declarations: list[Declaration]
+    comments: list[Comment]
+
+
+def canonical(key: str) -> str:
+    """The spelling by which a key is looked up: authors write both `applies_to` and `applies-to`."""
+    return key[0] + key[1:].replace("_", "-") if "_" in key else key
+
+
+def as_json(value: Value) -> Any:
+    """The JSON meaning of a value. Of a repeated key, the first wins."""
+    if isinstance(value, List):
+        return [as_json(item) for item in value.items]
+    if isinstance(value, Object):
+        return {key: as_json(field) for key, field in first_values(value).items()}
+    if value.type == "NUMBER":
+        return float(value.text) if "." in value.text else int(value.text)
+    return value.text == "true" if value.type == "BOOLEAN" else value.text
+
+
+def first_values(value: Object) -> dict[str, Value]:
+    found: dict[str, Value] = {}
+    for field in value.fields:
+        found.setdefault(field.key, field.value)
+    return found
+
+
+def items_of(value: Value) -> list[Value]:
+    """A list's items. Any other value stands for a list of one."""
+    return value.items if isinstance(value, List) else [value]
+
+
+def scalars(value: Value) -> Iterator[Scalar]:
+    """Every scalar in a value, in source order."""
+    if isinstance(value, Scalar):
+        yield value
+        return
+    for child in value.items if isinstance(value, List) else [field.value for field in value.fields]:
+        if isinstance(child, Scalar):
+            yield child
+        else:
+            yield from scalars(child)
+
+
+def is_empty(value: Value) -> bool:
+    """Whether a value is `""`, `[]` or `{}`, or a list of nothing else."""
+    if isinstance(value, Scalar):
+        return not value.content
+    return all(map(is_empty, value.items)) if isinstance(value, List) else not value.fields

@@ -1,0 +1,100 @@
+"""The shipped tokenizer, o200k_base, made quick to start for little text and quick to run for much.
+
+Its pattern always starts a new piece at a space that follows anything but white space. So a text's
+count is the sum of the counts of its words, each with its space, and a word need be counted only once.
+"""
+
+import re
+from collections.abc import Callable
+from functools import cache
+
+import regex
+import tiktoken
+
+from atomc.models.tokens.openai import count_with
+from atomc.models.tokens.vocabulary import vocabulary
+from atomc.support.config import DEFAULT_TOKENIZER
+
+# How o200k_base splits text before merging. A test holds this equal to tiktoken's own definition.
+_PREFIX = r"[^\r\n\p{L}\p{N}]?"
+_UPPER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"
+_LOWER = r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
+_CONTRACTION = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
+PATTERN = (
+    rf"{_PREFIX}{_UPPER}*{_LOWER}+{_CONTRACTION}|{_PREFIX}{_UPPER}+{_LOWER}*{_CONTRACTION}"
+    r"|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+)
+
+_WORD = re.compile(r"\s*+\S++(?:[^\S ]\s*+\S*+)*+|\s+")
+#: Characters that every version of Unicode classes alike, so that `regex` and tiktoken cannot cut them differently.
+SETTLED = regex.compile(
+    r"[\t\n\r -\u024f\u0391-\u03a1\u03a3-\u03ce\u0400-\u045f\u2010-\u205e\u20a0-\u20bf\u2190-\u27bf"
+    r"\u3000-\u3020\u3041-\u3094\u30a1-\u30fc\u4e00-\u9fa5\uac00-\ud7a3\ufe0f\uff01-\uff5e\U0001f300-\U0001f9ff]{0,300}"
+)
+_LONGEST_KEPT = 80
+_MOST_KEPT = 150_000
+#: Stands for the count of a word after which a space does not start a piece.
+_IRREGULAR = 1 << 40
+
+
+class _Counts(dict[str, int]):
+    """Counts that are worked out when first asked for, in bounded memory."""
+
+    def __init__(self, count: Callable[[str], int]) -> None:
+        self._count = count
+
+    def __missing__(self, text: str) -> int:
+        count = self._count(text)
+        if len(text) <= _LONGEST_KEPT:
+            if len(self) >= _MOST_KEPT:
+                self.clear()
+            self[text] = count
+        return count
+
+
+class O200k:
+    name = DEFAULT_TOKENIZER
+
+    def __init__(self) -> None:
+        count = Starter().count
+        self._exact = _Counts(count)
+        self._spaced = _Counts(lambda word: count(" " + word) if word and not word[-1].isspace() else _IRREGULAR)
+
+    def count(self, text: str) -> int:
+        words = text.split(" ")
+        if len(words) == 1:
+            return self._exact[text]
+        inner = sum(map(self._spaced.__getitem__, words[1:-1]))
+        if inner < _IRREGULAR and not words[0][-1:].isspace():
+            return self._exact[words[0]] + inner + self._exact[" " + words[-1]]
+        return sum(map(self._exact.__getitem__, _WORD.findall(text)))
+
+
+class Starter:
+    """Counts in Python until that has taken about as long as loading tiktoken would, and then with tiktoken."""
+
+    #: In characters.
+    _ALLOWANCE = 250_000
+
+    def __init__(self) -> None:
+        self._left = self._ALLOWANCE
+        self._split = regex.compile(PATTERN).findall
+        self._pieces = _Counts(lambda piece: vocabulary().count(piece.encode()))
+
+    def count(self, text: str) -> int:
+        self._left -= len(text)
+        if self._left > 0 and SETTLED.fullmatch(text):
+            return sum(map(self._pieces.__getitem__, self._split(text)))
+        self._left = 0
+        return _whole()(text)
+
+
+@cache
+def encoding() -> tiktoken.Encoding:
+    ranks = dict(zip(vocabulary().tokens, vocabulary().ranks, strict=True))
+    return tiktoken.Encoding(DEFAULT_TOKENIZER, pat_str=PATTERN, mergeable_ranks=ranks, special_tokens={})
+
+
+@cache
+def _whole() -> Callable[[str], int]:
+    return count_with(encoding())

@@ -1,0 +1,1 @@
+"""Code that knows nothing about atoms: diagnostics, settings, files, workers, prose and Markdown."""

@@ -1,0 +1,258 @@
+"""Settings: arguments beat `ATOMC_*` variables, which beat `atomc.toml`."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from atomc.support import formats
+from atomc.support.codes import FATAL, SEVERITIES
+from atomc.support.diagnostics import NOWHERE, ConfigError, Place, diagnose
+from atomc.support.files.disk import shown
+from atomc.support.spelling import did_you_mean, nearest
+
+FILE_NAME = "atomc.toml"
+DEFAULT_TOKENIZER = "o200k_base"
+CLEANING_STEPS = ("line-ends", "base64", "quotes", "signatures", "html", "tracking", "ligatures", "whitespace")
+
+
+@dataclass(frozen=True)
+class Config:
+    """A project's settings. `root` is the folder of `atomc.toml`, or else the working folder."""
+
+    root: Path
+    src: Path | None = None
+    out: Path | None = None
+    tokenizer: str = DEFAULT_TOKENIZER
+    strict: bool = False
+    jobs: int | None = None
+    plugins: tuple[str, ...] = ()
+    verbs: tuple[str, ...] = ()
+    summary_aim: int = 30
+    summary_ceiling: int = 50
+    core_aim: int = 150
+    core_ceiling: int = 200
+    full_aim: int = 380
+    budget_corpus: int | None = None
+    budget_index: int | None = None
+    chunk_target: int | None = None
+    chunk_max_tokens: int | None = None
+    chunk_overlap: int | None = None
+    chunk_min_tokens: int | None = None
+    chunk_adaptive: bool = False
+    chunk_max_chunks: int | None = None
+    chunk_clean: bool | None = None
+    chunk_skip: tuple[str, ...] = ()
+    ingest_model: str | None = None
+    ingest_vision_model: str | None = None
+    ingest_dpi: int = 150
+    ingest_timeout: int = 300
+    ingest_window_min: int = 128
+    ingest_window_step: int = 96
+    ingest_attempts: int = 6
+    ingest_group_size: int = 8
+    ingest_group_tokens: int = 400
+    ingest_context_tokens: int = 1000
+    severity: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def aims(self) -> dict[str, int]:
+        return {"summary": self.summary_aim, "core": self.core_aim, "full": self.full_aim}
+
+    @property
+    def ceilings(self) -> dict[str, int]:
+        return {"summary": self.summary_ceiling, "core": self.core_ceiling}
+
+    def place(self, key: str) -> Place:
+        """Where a dotted key is written in `atomc.toml`, if it is."""
+        from atomc.support.files.toml import read_toml
+
+        path = self.root / FILE_NAME
+        return read_toml(path, shown(path)).place(key) if path.is_file() else NOWHERE
+
+
+class _Type(NamedTuple):
+    """What a setting must be, a test for that, and how to read it from a variable (None if it has none)."""
+
+    description: str
+    accepts: Callable[[Any], bool]
+    from_text: Callable[[str], Any] | None = None
+
+
+def _whole(least: int) -> _Type:
+    return _Type(
+        f"a whole number of at least {least}",
+        lambda value: type(value) is int and value >= least,
+        lambda text: int(text) if re.fullmatch(r"\s*[0-9]{1,18}\s*", text) else text,
+    )
+
+
+def _names(description: str, pattern: str) -> _Type:
+    def accepts(value: Any) -> bool:
+        return isinstance(value, list | tuple) and all(
+            isinstance(it, str) and re.fullmatch(pattern, it) for it in value
+        )
+
+    return _Type(description, accepts)
+
+
+_TRUTH = {"1": True, "true": True, "yes": True, "on": True, "0": False, "false": False, "no": False, "off": False}
+_TEXT = _Type("text in quotes", lambda value: isinstance(value, str) and value != "" and "\0" not in value, str)
+_SWITCH = _Type("true or false", lambda value: isinstance(value, bool), lambda text: _TRUTH.get(text.lower(), text))
+_LEVELS = ("error", "warning", "info", "off")
+_SEVERITY = _Type('"error", "warning", "info" or "off"', lambda value: value in _LEVELS)
+
+SETTINGS = {
+    "format": _whole(1)._replace(from_text=None),
+    "src": _TEXT,
+    "out": _TEXT,
+    "tokenizer": _TEXT,
+    "strict": _SWITCH,
+    "jobs": _whole(1),
+    "plugins": _names('a list of names, such as ["my-plugin"]', r"\S+"),
+    "verbs": _names('a list of words, such as ["blocks"]', r"[A-Za-z][A-Za-z0-9_-]*"),
+    "summary.aim": _whole(1),
+    "summary.ceiling": _whole(10),
+    "core.aim": _whole(1),
+    "core.ceiling": _whole(10),
+    "full.aim": _whole(1),
+    "budget.corpus": _whole(1),
+    "budget.index": _whole(1),
+    "chunk.target": _whole(1),
+    "chunk.max-tokens": _whole(1),
+    "chunk.overlap": _whole(0),
+    "chunk.min-tokens": _whole(0),
+    "chunk.adaptive": _SWITCH,
+    "chunk.max-chunks": _whole(1),
+    "chunk.clean": _SWITCH,
+    "chunk.skip": _names(f"a list of cleaning steps: {', '.join(CLEANING_STEPS)}", "|".join(CLEANING_STEPS)),
+    "ingest.model": _TEXT,
+    "ingest.vision-model": _TEXT,
+    "ingest.dpi": _whole(18),
+    "ingest.timeout": _whole(1),
+    "ingest.window-min": _whole(1),
+    "ingest.window-step": _whole(1),
+    "ingest.attempts": _whole(1),
+    "ingest.group-size": _whole(3),
+    "ingest.group-tokens": _whole(1),
+    "ingest.context-tokens": _whole(0),
+    **{f"severity.{code}": _SEVERITY for code in SEVERITIES},
+}
+#: The variables by which other chunkers are set. They yield to atomc's own.
+_FOREIGN = {
+    "chunk.max-tokens": "MARKDOWN_MAX_CHUNK_TOKENS",
+    "chunk.min-tokens": "MARKDOWN_MIN_CHUNK_TOKENS",
+    "chunk.overlap": "MARKDOWN_OVERLAP_TOKENS",
+}
+_TABLES = {key.partition(".")[0] for key in SETTINGS if "." in key}
+
+
+def variable(key: str) -> str:
+    """The environment variable of a setting."""
+    return "ATOMC_" + _attribute(key).upper()
+
+
+def _attribute(key: str) -> str:
+    return key.replace(".", "_").replace("-", "_")
+
+
+def load(folder: str | os.PathLike[str] | None = None, **arguments: Any) -> Config:
+    """The settings for work in `folder`. An argument that is None is not given."""
+    start = Path(folder or ".").absolute()
+    root = next((parent for parent in (start, *start.parents) if (parent / FILE_NAME).is_file()), None)
+    values = _anchored(_from_file(root / FILE_NAME), root) if root else {}
+    values |= _anchored(dict(_from_environment()), Path())
+    values |= _anchored(dict(_from_arguments(arguments)), Path())
+
+    severity = {key.partition(".")[2]: values.pop(key) for key in list(values) if key.startswith("severity.")}
+    values.pop("format", None)
+    settings: dict[str, Any] = {
+        _attribute(key): tuple(value) if isinstance(value, list) else value for key, value in values.items()
+    }
+    for level in ("summary", "core"):
+        # An aim that was not chosen keeps its share of a ceiling that was.
+        usual_aim, usual_ceiling = getattr(Config, f"{level}_aim"), getattr(Config, f"{level}_ceiling")
+        ceiling = settings.get(f"{level}_ceiling", usual_ceiling)
+        if settings.setdefault(f"{level}_aim", ceiling * usual_aim // usual_ceiling) > ceiling:
+            message = f"the aim of `{level}`, {settings[f'{level}_aim']}, is above its ceiling, {ceiling}"
+            raise ConfigError(diagnose("config", message, Config(root or start).place(f"{level}.aim")))
+    return Config(root or start, severity=severity, **settings)
+
+
+def _anchored(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Make paths relative to where they were written."""
+    for key in values.keys() & {"src", "out"}:
+        values[key] = folder / values[key]
+    name = values.get("tokenizer", "")
+    if name.startswith("hf:") and name[3:] and (folder / name[3:]).exists():
+        values["tokenizer"] = f"hf:{(folder / name[3:]).absolute()}"
+    return values
+
+
+def checked(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments that were given, under the names of `Config`'s fields. Raises `ConfigError` at a wrong one."""
+    return {_attribute(key): value for key, value in _from_arguments(arguments)}
+
+
+def _from_arguments(arguments: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    for key, setting in SETTINGS.items():
+        if (value := arguments.get(_attribute(key))) is not None:
+            if not setting.accepts(value):
+                raise ConfigError(diagnose("config", f"`{key}` must be {setting.description}, not {value!r}"))
+            yield key, value
+
+
+def _from_environment() -> Iterator[tuple[str, Any]]:
+    for key, setting in SETTINGS.items():
+        name = variable(key) if os.environ.get(variable(key)) else _FOREIGN.get(key, "")
+        if setting.from_text and name and (text := os.environ.get(name)):
+            if not setting.accepts(value := setting.from_text(text)):
+                raise ConfigError(diagnose("config", f"{name} must be {setting.description}, not `{text}`"))
+            yield key, value
+
+
+def _from_file(path: Path) -> dict[str, Any]:
+    from atomc.support.files.toml import read_toml
+
+    file = read_toml(path, shown(path))
+    values: dict[str, Any] = {}
+    for key, value in file.table.items():
+        if key in _TABLES and isinstance(value, dict):
+            values |= {f"{key}.{inner}": setting for inner, setting in value.items()}
+        else:
+            values[key] = value
+    if type(values.get("format")) is int:
+        formats.refuse_newer(values["format"], formats.SETTINGS, file.place("format"))
+    problems = [
+        diagnose("config", complaint[0], file.place(key), hint=complaint[1])
+        for key, value in values.items()
+        if (complaint := _complaint(key, value, any_code=bool(values.get("plugins"))))
+    ]
+    if problems:
+        raise ConfigError(*problems)
+    return values
+
+
+def _complaint(key: str, value: Any, *, any_code: bool) -> tuple[str, str | None] | None:
+    """The message and hint for a wrong setting. Plugins add codes, so with `any_code` the registry judges those."""
+    table, _, name = key.rpartition(".")
+    if key in _TABLES:
+        return f"`{key}` must be a table", f"start it with the line `[{key}]`"
+    setting = _SEVERITY if table == "severity" and any_code else SETTINGS.get(key)
+    if setting is None:
+        if table and name in SETTINGS:
+            return f"`{name}` does not belong in `[{table}]`", "move it above the first table"
+        siblings = {known.rpartition(".")[2] for known in SETTINGS if known.rpartition(".")[0] == table}
+        siblings |= set() if table else _TABLES
+        hint = did_you_mean(nearest(name, siblings))
+        if not hint and table != "severity":
+            hint = "the keys here are " + ", ".join(sorted(siblings))
+        return f"unknown {'code' if table == 'severity' else 'key'} `{name}`", hint
+    if not setting.accepts(value):
+        guess = nearest(value, _LEVELS, 3) if table == "severity" and isinstance(value, str) else None
+        return f"`{key}` must be {setting.description}", did_you_mean(guess)
+    if table == "severity" and name in FATAL and value != "error":
+        return f"`{name}` is always an error", "nothing sound can be written after it"
+    return None

@@ -1,0 +1,15 @@
+"""Importing an optional dependency."""
+
+import importlib
+from typing import Any
+
+from atomc.support.diagnostics import ConfigError, diagnose
+
+
+def require(module: str, *, extra: str, purpose: str) -> Any:
+    """Import a module, or say which extra brings it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        hint = f'install atomc[{extra}]; in a checkout, `pip install ".[{extra}]"` or `uv sync --extra {extra}`'
+        raise ConfigError(diagnose("config", f"{purpose} needs the `{extra}` extra", hint=hint)) from error

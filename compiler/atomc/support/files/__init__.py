@@ -1,0 +1,1 @@
+"""Reading, writing, locking and walking files."""

@@ -1,0 +1,49 @@
+"""Paths as messages show them, failures to write them, and the one folder that is atomc's own."""
+
+import contextlib
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+from atomc.support.diagnostics import AtomcError, diagnose
+
+
+def shown(path: Path) -> str:
+    """A path as messages show it: relative to the working folder where that is short."""
+    try:
+        relative = os.path.relpath(path)
+    except ValueError:  # It is on another Windows drive.
+        return path.as_posix()
+    far = path.is_absolute() and relative.startswith(os.pardir)
+    return path.as_posix() if far else relative.replace(os.sep, "/")
+
+
+@contextlib.contextmanager
+def writing(path: str | Path) -> Iterator[None]:
+    """Report a failure of the system as one to write `path`."""
+    try:
+        yield
+    except OSError as error:
+        message = f"cannot write {shown(Path(path))}: {error.strerror or error}"
+        raise AtomcError(diagnose("unwritable", message)) from error
+
+
+def cache_folder() -> Path:
+    """Where atomc keeps what it can make again."""
+    if chosen := os.environ.get("ATOMC_CACHE_DIR"):
+        return Path(chosen)
+    import platformdirs
+
+    return Path(platformdirs.user_cache_dir("atomc", appauthor=False))
+
+
+def read(path: str) -> bytes | None:
+    """A regular file's bytes. A link counts as no file, so that it gets replaced."""
+    try:
+        if not stat.S_ISREG(os.lstat(path).st_mode):
+            return None
+        with open(path, "rb", 0) as file:
+            return file.readall()
+    except OSError:
+        return None

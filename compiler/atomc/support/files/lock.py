@@ -1,0 +1,93 @@
+"""One writer of a folder at a time.
+
+The lock is on the folder itself, so it leaves no file behind, holds between users with different
+caches, and ends with the process however that dies. Lock libraries need a file, so one serves
+only where folders cannot be locked.
+"""
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from atomc.support.files.disk import shown, writing
+
+
+@contextlib.contextmanager
+def locked(folder: Path, *, create: bool = True) -> Iterator[None]:
+    """Hold a folder's lock. One that had to be created is removed again if it stays empty."""
+    made: list[Path] = []
+    with contextlib.ExitStack() as stack:
+        with writing(folder):
+            while create or folder.is_dir():
+                made += _make(folder) if create else []
+                # The last holder may have removed the folder while this process waited.
+                with contextlib.suppress(FileNotFoundError):
+                    if _acquire(folder, stack):
+                        break
+                stack.close()
+        try:
+            yield
+        finally:
+            for path in made:
+                with contextlib.suppress(OSError):
+                    path.rmdir()
+
+
+@contextlib.contextmanager
+def file_locked(path: Path) -> Iterator[None]:
+    """Hold the lock of one file, which is that of an empty folder beside it for as long as it is needed."""
+    folder = path.with_name(f"{path.name}-lock")
+    with locked(folder):
+        try:
+            yield
+        finally:
+            with contextlib.suppress(OSError):
+                folder.rmdir()
+
+
+def _make(folder: Path) -> list[Path]:
+    """Create a folder. Returns those that were missing, the deepest first."""
+    missing = [path for path in (folder, *folder.parents) if not path.exists()]
+    folder.mkdir(parents=True, exist_ok=True)
+    return missing
+
+
+def _announce(folder: Path) -> None:
+    import logging
+
+    logging.getLogger("atomc").warning("Waiting for another atomc to finish with %s.", shown(folder))
+
+
+if sys.platform == "win32":
+
+    def _acquire(folder: Path, stack: contextlib.ExitStack) -> bool:
+        import hashlib
+        import tempfile
+
+        import filelock
+
+        key = hashlib.sha256(os.fsencode(os.path.normcase(folder.resolve()))).hexdigest()[:32]
+        lock = filelock.FileLock(Path(tempfile.gettempdir(), f"atomc-{key}.lock"))
+        try:
+            stack.enter_context(lock.acquire(blocking=False))
+        except filelock.Timeout:
+            _announce(folder)
+            stack.enter_context(lock)
+        return folder.is_dir()
+
+else:
+    import fcntl
+
+    def _acquire(folder: Path, stack: contextlib.ExitStack) -> bool:
+        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+        stack.callback(os.close, descriptor)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            _announce(folder)
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        except OSError:
+            return True  # NFS cannot lock a folder. Each file is still replaced whole.
+        return os.path.samestat(os.fstat(descriptor), os.stat(folder))

@@ -1,0 +1,48 @@
+"""Reading a TOML file in a way that lets errors point into it."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from atomc.support.diagnostics import ConfigError, ParseError, Place, diagnose
+from atomc.support.files.encoding import read_source
+from atomc.support.text.source import Source
+
+_POSITION = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)")
+
+
+class TomlFile(NamedTuple):
+    source: Source
+    table: dict[str, Any]
+
+    def place(self, key: str) -> Place:
+        """Where a dotted key is written. tomllib keeps no positions, so each part is sought after the last."""
+        start = end = 0
+        for part in key.split("."):
+            pattern = rf"""(?m)^(?:[^#\n]*?[\[{{,.])??[ \t]*["']?({re.escape(part)})["']?[ \t]*[=.\]]"""
+            line = self.source.text.rfind("\n", 0, start) + 1
+            for found in re.compile(pattern).finditer(self.source.text, line):
+                if found.start(1) >= end:
+                    start, end = found.span(1)
+                    break
+        return self.source.place(start, end)
+
+
+def read_toml(path: Path, name: str) -> TomlFile:
+    try:
+        source = read_source(path, name)
+        return TomlFile(source, tomllib.loads(source.text))
+    except ParseError as error:
+        raise ConfigError(*error.diagnostics) from None
+    except RecursionError:
+        raise ConfigError(diagnose("config", "this file nests too deeply", Place(name))) from None
+    except ValueError as error:
+        at = _POSITION.search(str(error))
+        end = len(source.text.rstrip())
+        place = Place(name, int(at[1]), int(at[2]), int(at[2]) + 1) if at and at[1] else source.place(end, end)
+        cause = _POSITION.sub("", str(error))
+        curly = re.search("[“”‘’]", source.text.split("\n")[place.line - 1])
+        hint = f"type straight quotes for the curly {curly[0]}" if curly else None
+        message = f"this is not valid TOML: {cause[:1].lower()}{cause[1:]}"
+        raise ConfigError(diagnose("config", message, place, hint=hint)) from None

@@ -1,0 +1,103 @@
+"""Reading a hand-written YAML file as text with positions, so that `no` stays a word and errors have a place."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+import yaml
+
+from atomc.support import formats
+from atomc.support.diagnostics import ConfigError, Diagnostic, ParseError, Place, diagnose, quoted
+from atomc.support.files.encoding import read_source
+from atomc.support.spelling import did_you_mean, nearest
+
+
+class YamlFile:
+    """Every method raises `ConfigError` at the node that is not what was asked for."""
+
+    def __init__(self, path: Path, name: str) -> None:
+        try:
+            self._source = read_source(path, name)
+            root = yaml.compose(self._source.text, yaml.SafeLoader)
+        except ParseError as error:
+            raise ConfigError(*error.diagnostics) from None
+        except RecursionError:
+            raise ConfigError(diagnose("config", "this file nests too deeply", Place(name))) from None
+        except yaml.YAMLError as error:
+            raise self._invalid(error) from None
+        if root is None:
+            raise ConfigError(diagnose("config", "this file is empty", Place(name)))
+        self.root: yaml.Node = root
+
+    def _invalid(self, error: yaml.YAMLError) -> ConfigError:
+        at, cause = getattr(error, "position", 0), getattr(error, "reason", "")
+        if isinstance(error, yaml.MarkedYAMLError):
+            # An unclosed bracket or quote is best shown where it opened.
+            opened = any(word in (error.context or "") for word in ("flow", "quoted"))
+            mark = (opened and error.context_mark) or error.problem_mark
+            at, cause = mark.index if mark else 0, " ".join(filter(None, (error.context, error.problem)))
+        hint = {"\t": "indent with spaces, not tabs", "@": "put an id in quotes"}.get(self._source.text[at : at + 1])
+        message = f"this is not valid YAML: {cause}"
+        return ConfigError(diagnose("config", message, self._source.place(at, at + 1), hint=hint))
+
+    def place(self, node: yaml.Node) -> Place:
+        return self._source.place(node.start_mark.index, node.end_mark.index)
+
+    def error(self, node: yaml.Node, message: str, hint: str | None = None) -> ConfigError:
+        return ConfigError(diagnose("config", message, self.place(node), hint=hint))
+
+    def unknown(self, node: yaml.Node, what: str, choices: Collection[str]) -> ConfigError:
+        hint = did_you_mean(nearest(node.value, choices)) or f"choose from {', '.join(choices)}"
+        return self.error(node, f"unknown {what} {quoted(node.value)}", hint)
+
+    def check_format(self, known: int) -> None:
+        """This comes first, since a newer format may have keys that are unknown here."""
+        pairs = self.root.value if isinstance(self.root, yaml.MappingNode) else []
+        for node in (value for name, value in pairs if name.value == "format"):
+            if not re.fullmatch("[1-9][0-9]{0,8}", found := self.text(node, "format")):
+                raise self.error(node, f"`format` must be {known}")
+            formats.refuse_newer(int(found), known, self.place(node))
+
+    def choice(self, node: yaml.Node, what: str, choices: Collection[str]) -> str:
+        if not isinstance(node, yaml.ScalarNode):
+            raise self.error(node, f"a {what} is one word", f"choose from {', '.join(choices)}")
+        word = str(node.value).lower() if str(node.value).lower() in choices else node.value
+        if word not in choices:
+            raise self.unknown(node, what, choices)
+        return str(word)
+
+    def mapping(self, node: yaml.Node, what: str, keys: Collection[str] | None = None) -> dict[str, yaml.Node]:
+        if isinstance(node, yaml.ScalarNode) and not node.value:
+            return {}
+        if not isinstance(node, yaml.MappingNode):
+            raise self.error(node, f"{what} must be made of `key: value` lines")
+        found: dict[str, yaml.Node] = {}
+        unknown: list[Diagnostic] = []
+        for name, value in node.value:
+            key = self.text(name, "a key")
+            if key in found:
+                raise self.error(name, f"the key `{key}` is given twice")
+            if keys is not None and key not in keys:
+                unknown += self.unknown(name, "key", keys).diagnostics
+            found[key] = value
+        if unknown:
+            raise ConfigError(*unknown)
+        return found
+
+    def items(self, node: yaml.Node) -> list[yaml.Node]:
+        """A list's items. One value stands for a list of one."""
+        if isinstance(node, yaml.SequenceNode):
+            return list(node.value)
+        return [node] if node.value else []
+
+    def text(self, node: yaml.Node, key: str) -> str:
+        if not isinstance(node, yaml.ScalarNode) or not node.value.strip():
+            raise self.error(node, f"`{key}` must be text")
+        if node.style is None and node.value[0] in "“”‘’":
+            raise self.error(node, f"the curly quote {node.value[0]} does not start a string", "type straight quotes")
+        return str(node.value).strip()
+
+    def texts(self, node: yaml.Node, key: str) -> list[str]:
+        if isinstance(node, yaml.ScalarNode) and node.style is None and "," in node.value:
+            raise self.error(node, f"`{key}` must be a list", f"write `[{node.value}]`")
+        return [self.text(item, key) for item in self.items(node)]

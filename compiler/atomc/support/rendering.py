@@ -1,0 +1,33 @@
+"""The shipped templates that are not an atom's projections. No project can replace these."""
+
+import json
+from functools import cache
+from typing import Any
+
+import jinja2
+
+from atomc.support.resources import data_folder
+
+
+def render(template: str, **variables: Any) -> str:
+    return _environment().get_template(template).render(variables)
+
+
+def source(name: str) -> str:
+    """A file that a template takes in as it is."""
+    return (data_folder("templates") / name).read_text("utf-8")
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(data_folder("templates")),
+        autoescape=jinja2.select_autoescape(["html.j2"]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    environment.filters["json"] = json.dumps
+    return environment

@@ -1,0 +1,96 @@
+"""Running work here or in other processes, behind `concurrent.futures.Executor`."""
+
+import contextlib
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor, Future, wait
+from itertools import islice
+from typing import Any, TypeVar
+
+from atomc.support.diagnostics import AtomcError, diagnose
+
+T = TypeVar("T")
+R = TypeVar("R")
+_BATCH_BYTES = 200_000
+_BATCH_ITEMS = 200
+
+
+class Inline(Executor):
+    """Does the work at once, in this thread."""
+
+    def submit(self, fn: Callable[..., R], /, *args: Any, **kwargs: Any) -> Future[R]:
+        future: Future[R] = Future()
+        future.set_result(fn(*args, **kwargs))
+        return future
+
+
+def cores() -> int:
+    """The cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def processes(count: int) -> Executor:
+    """A pool of processes. With a count of 0, or on a system without pools, the work is done inline."""
+    if count:
+        with contextlib.suppress(OSError, NotImplementedError, ImportError):
+            from atomc.support.workers.pool import Pool
+
+            return Pool(count)
+    return Inline()
+
+
+@contextlib.contextmanager
+def workers(jobs: int, scheduler: str | None = None) -> Iterator[tuple[Executor, int]]:
+    """An executor, and how many tasks it runs at once: a Dask cluster's, or else that of `jobs` local processes."""
+    if scheduler:
+        from atomc.support.workers.cluster import connected
+
+        with connected(scheduler) as cluster:
+            yield cluster
+    else:
+        with processes(jobs if jobs > 1 else 0) as executor:
+            yield executor, jobs
+
+
+def results(executor: Executor, work: Callable[[T], R], tasks: Iterable[T], in_flight: int) -> Generator[R, None, None]:
+    """`map`, in order, with at most `in_flight` tasks handed over at a time. When it ends, none still runs."""
+    waiting, futures = iter(tasks), deque[Future[R]]()
+    in_flight = 1 if isinstance(executor, Inline) else in_flight
+    try:
+        with losses_explained():
+            while True:
+                futures.extend(executor.submit(work, task) for task in islice(waiting, in_flight - len(futures)))
+                if not futures:
+                    return
+                result = futures[0].result()
+                futures.popleft()
+                yield result
+    finally:
+        wait([future for future in futures if not future.cancel()])
+
+
+@contextlib.contextmanager
+def losses_explained() -> Iterator[None]:
+    try:
+        yield
+    except BrokenExecutor as error:
+        hint = "if memory ran out, try fewer `--jobs`"
+        raise AtomcError(diagnose("worker-lost", "a worker process was killed or crashed", hint=hint)) from error
+
+
+def batches(items: Sequence[T], size: int) -> list[Sequence[T]]:
+    return [items[at : at + size] for at in range(0, len(items), size)]
+
+
+def by_size(items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T]]:
+    """Batches of documents: enough for a task to be worth sending, and few enough that many take little memory."""
+    batch: list[T] = []
+    size = 0
+    for item in items:
+        batch.append(item)
+        if (size := size + size_of(item)) >= _BATCH_BYTES or len(batch) >= _BATCH_ITEMS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
