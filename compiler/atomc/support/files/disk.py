@@ -9,14 +9,19 @@ from pathlib import Path
 from atomc.support.diagnostics import AtomcError, diagnose
 
 
-def shown(path: Path) -> str:
-    """A path as messages show it: relative to the working folder where that is short."""
+def relative_path(path: str | os.PathLike[str], start: str | os.PathLike[str]) -> str:
+    """Return the path from `start` to `path`, with forward slashes. It is absolute if they are on different drives."""
     try:
-        relative = os.path.relpath(path)
-    except ValueError:  # It is on another Windows drive.
-        return path.as_posix()
-    far = path.is_absolute() and relative.startswith(os.pardir)
-    return path.as_posix() if far else relative.replace(os.sep, "/")
+        found = os.path.relpath(path, start)
+    except ValueError:  # Windows has no relative path between drives.
+        found = os.path.abspath(path)
+    return found.replace(os.sep, "/")
+
+
+def shown(path: Path) -> str:
+    """Return a path as messages show it: relative, unless it is absolute and outside the working folder."""
+    relative = relative_path(path, os.curdir)
+    return path.as_posix() if path.is_absolute() and relative.startswith(os.pardir) else relative
 
 
 @contextlib.contextmanager
