@@ -4,7 +4,7 @@ import base64
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from atomc.models.server import PassingError, RefusedError, Server
+from atomc.models.server import RefusedError, Server, TransientError
 
 #: What a model gets besides its answer's tokens, once it has shown that it thinks before it answers.
 _THINKING_TOKENS = 6000
@@ -28,7 +28,7 @@ class Chat:
         self._refused: set[str] = set()
 
     def reply(self, messages: Sequence[Message], name: str, schema: dict[str, Any], most_tokens: int) -> str:
-        """The model's text, without its thoughts. Raises `PassingError` if there is none."""
+        """The model's text, without its thoughts. Raises `TransientError` if there is none."""
         ask = self._from_ollama if self.server.is_ollama else self._from_openai
         thinks = self._thinks
         text, ending = ask(messages, name, schema, most_tokens, thinks)
@@ -37,7 +37,7 @@ class Chat:
             self._thinks = True
             text, _ = ask(messages, name, schema, most_tokens, True)
         if not _answer(text):
-            raise PassingError("its reply has no answer")
+            raise TransientError("its reply has no answer")
         return _answer(text)
 
     def _from_ollama(

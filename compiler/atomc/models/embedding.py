@@ -2,14 +2,13 @@
 
 import contextlib
 import json
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from atomc.models.server import TRIES, PassingError, RefusedError, Server, back_off
+from atomc.models.server import RefusedError, Server, TransientError, with_retries
 from atomc.models.tokens.hub import model_file
 from atomc.support.config import DEFAULT_TOKENIZER
 from atomc.support.diagnostics import ConfigError, diagnose
@@ -214,21 +213,22 @@ class _Served(Embedder):
 
     def _reply(self, texts: list[str]) -> Any:
         server, body = self._server, {"model": self._model.name, "input": texts}
-        for tries in range(1, TRIES + 1):
+
+        def post() -> Any:
             try:
-                # Left to itself, Ollama drops the end of a long input without a word. OpenAI's API has no such switch.
-                return (
-                    server.post("/api/embed", body | {"truncate": False})
-                    if server.is_ollama
-                    else server.post("/embeddings", body)
-                )
-            except (RefusedError, PassingError) as error:
+                if server.is_ollama:
+                    # By default, Ollama silently truncates a long input. OpenAI's API has no such switch.
+                    return server.post("/api/embed", body | {"truncate": False})
+                return server.post("/embeddings", body)
+            except (RefusedError, TransientError) as error:
                 if error.is_about_length:
                     raise TooLongError(str(error)) from None
-                if isinstance(error, RefusedError) or tries == TRIES:
-                    raise server.gave_up(error, self._model.name) from None
-                time.sleep(back_off(tries, error.wait))
-        raise AssertionError("the last try returns or raises")
+                raise
+
+        try:
+            return with_retries(post)
+        except (RefusedError, TransientError) as error:
+            raise server.gave_up(error, self._model.name) from None
 
     def __del__(self) -> None:
         with contextlib.suppress(AttributeError):

@@ -1,17 +1,19 @@
-"""One HTTP request to a model server, and what its failure means."""
+"""HTTP requests to a model server: sending them, classifying failures and retrying."""
 
 import contextlib
 import email.utils
 import os
 import re
 import time
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from atomc.support.diagnostics import AtomcError, ConfigError, diagnose
 from atomc.support.extras import require
 
-TRIES = 3
+T = TypeVar("T")
+_MAX_ATTEMPTS = 3
 _FIRST_WAIT_SECONDS = 1.0
 _LONGEST_WAIT_SECONDS = 300.0
 _OLLAMA_PORT = 11434
@@ -29,12 +31,12 @@ class RequestError(Exception):
         self.is_about_length = status == 413 or (status not in _BUSY and _TOO_LONG.search(cause) is not None)
 
 
-class PassingError(RequestError):
-    """A failure that another try may not meet. `wait` is how long the server asked to be left alone."""
+class TransientError(RequestError):
+    """The request failed, but a retry may succeed. `retry_after` is the wait that the server asked for, in seconds."""
 
-    def __init__(self, cause: str, status: int = 0, wait: float = 0.0, *, is_unreachable: bool = False) -> None:
+    def __init__(self, cause: str, status: int = 0, retry_after: float = 0.0, *, is_unreachable: bool = False) -> None:
         super().__init__(cause, status)
-        self.wait = wait
+        self.retry_after = retry_after
         self.is_unreachable = is_unreachable
 
 
@@ -42,8 +44,23 @@ class RefusedError(RequestError):
     """The server will not take this request, though it may take another."""
 
 
-def back_off(failed_tries: int, asked: float = 0.0) -> float:
-    return min(_LONGEST_WAIT_SECONDS, max(asked, _FIRST_WAIT_SECONDS * 2 ** (failed_tries - 1)))
+def with_retries(request: Callable[[], T], sleep: Callable[[float], Any] = time.sleep) -> T:
+    """Call `request`, and retry it after a `TransientError`. The last attempt's error is raised as it is.
+
+    The wait doubles with each attempt, unless the server asks for a longer one.
+    """
+    import tenacity
+
+    backoff = tenacity.wait_exponential(multiplier=_FIRST_WAIT_SECONDS)
+
+    def wait(state: tenacity.RetryCallState) -> float:
+        error = state.outcome.exception() if state.outcome else None
+        retry_after = error.retry_after if isinstance(error, TransientError) else 0.0
+        return min(_LONGEST_WAIT_SECONDS, max(backoff(state), retry_after))
+
+    retry = tenacity.retry_if_exception_type(TransientError)
+    stop = tenacity.stop_after_attempt(_MAX_ATTEMPTS)
+    return tenacity.Retrying(sleep=sleep, stop=stop, wait=wait, retry=retry, reraise=True)(request)
 
 
 class Server:
@@ -80,11 +97,11 @@ class Server:
         try:
             response = self._client.post(self._base._replace(path=self._base.path + path).geturl(), json=body)
         except (self._httpx.ConnectError, self._httpx.ConnectTimeout) as error:
-            raise PassingError(self.redacted(str(error)), is_unreachable=True) from None
+            raise TransientError(self.redacted(str(error)), is_unreachable=True) from None
         except self._httpx.TimeoutException:
-            raise PassingError("it did not answer in time") from None
+            raise TransientError("it did not answer in time") from None
         except self._httpx.HTTPError as error:
-            raise PassingError(self.redacted(str(error)) or type(error).__name__) from None
+            raise TransientError(self.redacted(str(error)) or type(error).__name__) from None
         reply = None
         with contextlib.suppress(ValueError, RecursionError):
             reply = response.json()
@@ -94,9 +111,9 @@ class Server:
             return reply
         status, cause = response.status_code, self.redacted(_cause(reply) or response.text)[:300].strip()
         if response.is_success:
-            raise PassingError(cause)
+            raise TransientError(cause)
         if status in (409, *_BUSY) or status >= 500:
-            raise PassingError(cause, status, _seconds(response.headers.get("Retry-After", "")))
+            raise TransientError(cause, status, _seconds(response.headers.get("Retry-After", "")))
         # With a key that has worked, 403 is a moderation filter's verdict on this one input.
         if status in (400, 413, 422) or (status == 403 and self._has_answered):
             raise RefusedError(cause, status)
@@ -109,7 +126,7 @@ class Server:
     def failure(self, what: str, hint: str | None = None) -> AtomcError:
         return AtomcError(diagnose("model-server", f"the server at {self.name} {what}", hint=hint))
 
-    def gave_up(self, error: PassingError | RefusedError, model: str) -> AtomcError:
+    def gave_up(self, error: TransientError | RefusedError, model: str) -> AtomcError:
         if isinstance(error, RefusedError):
             return self.failure(f"refuses the request for the model `{model}`: {error}")
         if not error.is_unreachable:

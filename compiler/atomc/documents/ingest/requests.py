@@ -7,11 +7,12 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from atomc.documents.ingest.journal import Journal
 from atomc.models.chat import Chat, Message
-from atomc.models.server import TRIES, PassingError, RefusedError, back_off
+from atomc.models.server import RefusedError, TransientError, with_retries
 from atomc.support.rendering import render
 
 T = TypeVar("T")
@@ -38,7 +39,7 @@ class Question(NamedTuple):
     most_tokens: int
     context: str = ""
     image: bytes = b""
-    tries: int = TRIES
+    tries: int = 3
 
 
 class Asker:
@@ -73,7 +74,7 @@ class Asker:
                 return result
         try:
             reply, result = self._converse(chat, question, accept, source)
-        except (PassingError, RefusedError) as error:
+        except (TransientError, RefusedError) as error:
             self._give_up_or_go_on(chat, error)
             return None
         self._replies[key] = reply
@@ -87,7 +88,8 @@ class Asker:
         prompt = render(f"prompts/{question.task}.md.j2", context=question.context, **question.own)
         messages = [Message("user", prompt, question.image)]
         for attempt in range(1, question.tries + 1):
-            text = self._call(chat, question, messages, {"source": source, "try": attempt})
+            call = partial(self._call, chat, question, messages, {"source": source, "try": attempt})
+            text = with_retries(call, sleep=self.stop.wait)
             try:
                 reply = _checked(_parsed(text), question.keys)
                 return reply, accept(reply)
@@ -100,39 +102,36 @@ class Asker:
         return None, None
 
     def _call(self, chat: Chat, question: Question, messages: list[Message], about: dict[str, Any]) -> str:
+        """Send one request, and log it whether or not it succeeds."""
+        if self.stop.is_set():
+            raise StoppedError
         schema = {
             "type": "object",
             "properties": question.keys,
             "required": [*question.keys],
             "additionalProperties": False,
         }
-        failures = 0
-        while not self.stop.is_set():
-            started, text, cause = time.monotonic(), "", None
-            try:
-                text = chat.server.redacted(chat.reply(messages, question.task, schema, question.most_tokens))
-                self._failed_in_a_row, self._has_succeeded = 0, True
-                return text
-            except Exception as error:
-                cause, failures = str(error), failures + 1
-                if not isinstance(error, PassingError) or failures == TRIES:
-                    raise
-                wait = back_off(failures, error.wait)
-            finally:
-                self._count("calls")
-                when = {
-                    "time": datetime.now(UTC).isoformat(timespec="seconds"),
-                    "seconds": round(time.monotonic() - started, 3),
-                }
-                said = {"prompt": messages[-1].text, "reply": text, "error": cause}
-                self._log.append({"event": "call", "model": chat.model, "task": question.task, **about, **when, **said})
-            self.stop.wait(wait)
-        raise StoppedError
+        started, text, cause = time.monotonic(), "", None
+        try:
+            text = chat.server.redacted(chat.reply(messages, question.task, schema, question.most_tokens))
+            self._failed_in_a_row, self._has_succeeded = 0, True
+            return text
+        except Exception as error:
+            cause = str(error)
+            raise
+        finally:
+            self._count("calls")
+            when = {
+                "time": datetime.now(UTC).isoformat(timespec="seconds"),
+                "seconds": round(time.monotonic() - started, 3),
+            }
+            exchange = {"prompt": messages[-1].text, "reply": text, "error": cause}
+            self._log.append({"event": "call", "model": chat.model, "task": question.task, **about, **when, **exchange})
 
-    def _give_up_or_go_on(self, chat: Chat, error: PassingError | RefusedError) -> None:
+    def _give_up_or_go_on(self, chat: Chat, error: TransientError | RefusedError) -> None:
         """A server that works may still fail on one input. That is not remembered, so the next run tries it again."""
         self._failed_in_a_row += 1
-        is_unreachable = isinstance(error, PassingError) and error.is_unreachable
+        is_unreachable = isinstance(error, TransientError) and error.is_unreachable
         if is_unreachable or not self._has_succeeded or self._failed_in_a_row >= _MOST_FAILED:
             raise chat.server.gave_up(error, chat.model)
         self._count("fallbacks")
