@@ -51,7 +51,7 @@ class Corpus:
         self.files: dict[str, Files] = {}
         self.graph = Graph(())
         self._fresh = fresh
-        self._workers = self._worth(config.jobs)
+        self._workers = self._process_count(config.jobs)
         if self._workers > _MOST_UNSHARED or config.tokenizer != DEFAULT_TOKENIZER:
             # Forked workers then share its memory, and a download happens once.
             self.job.compiler()
@@ -68,11 +68,14 @@ class Corpus:
     def in_flight(self) -> int:
         return 3 * self._workers or 1
 
-    def _worth(self, jobs: int | None) -> int:
-        """How many worker processes to start."""
-        most, files = jobs or executors.cores(), len(self._fresh)
-        workers = min(most, files, jobs or self._size // _BYTES_A_WORKER)
-        return workers if workers > 1 else int(most > 1 and files > 0 and len(self.sources.stamps) >= _OVERLAP_FROM)
+    def _process_count(self, jobs: int | None) -> int:
+        """Return how many worker processes to start. With 0, this process does all the work."""
+        count = min(len(self._fresh), executors.worker_count(jobs, self._size, _BYTES_A_WORKER))
+        if count != 1:
+            return count
+        # A single worker is useful only if it can compile while this process reads a large cache.
+        has_spare_core = executors.worker_count(jobs, None, _BYTES_A_WORKER) > 1
+        return 1 if has_spare_core and len(self.sources.stamps) >= _OVERLAP_FROM else 0
 
     def compile(self, recall: Callable[[], dict[str, Unit]] = dict) -> None:
         """Compile the fresh sources, and link them with the units of the others, which `recall` fetches meanwhile."""

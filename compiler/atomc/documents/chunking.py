@@ -1,16 +1,20 @@
 """Documents to chunks: one at a time, or many through an executor."""
 
+import io
+import os
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import islice, pairwise
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from atomc.documents.budget import ADAPTIVE, ADAPTIVE_LARGEST, Budget, Sizes
 from atomc.documents.chunker import Chunker, Span, TooSmallError
 from atomc.documents.document import Chunk, Document, Format, Raw
+from atomc.documents.readers import finding
 from atomc.documents.readers.loading import Loader
 from atomc.documents.structure import Block, blocks_of, with_lf
 from atomc.models import tokens
@@ -109,6 +113,29 @@ class Chunking(NamedTuple):
 
 
 _tokenizer = cache(tokens.load)
+
+
+def chunk_document(document: str | bytes | os.PathLike[str], *, tokenizer: str, **flags: Any) -> list[Chunk]:
+    """Chunk a text, a file's bytes or a file, ignoring `atomc.toml` and the environment.
+
+    `flags` are the other arguments of `atomc.chunk`. Blank text gives no chunks; any other failure raises `AtomcError`.
+    """
+    chunking = Chunking.of(Config(Path(), tokenizer=tokenizer), **flags)
+    read_as = chunking.forced_format
+    if isinstance(document, str):
+        if read_as in (None, "markdown", "text") and not chunking.clean:
+            return chunking.chunks(Document("<text>", document, is_markdown=read_as != "text"))
+        document, read_as = document.encode(errors="replace"), read_as or "markdown"
+    if isinstance(document, bytes):
+        items = finding.read_stream(io.BytesIO(document), "<text>", read_as)
+    else:
+        items = finding.read(Path(document), read_as)
+    chunks: list[Chunk] = []
+    for outcome in map(chunking.outcome, items):
+        if errors := [it for it in outcome.diagnostics if it.severity == "error" and it.code != "no-text"]:
+            raise AtomcError(*errors)
+        chunks += outcome.chunks
+    return chunks
 
 
 def structure(document: Document) -> list[Block]:

@@ -11,8 +11,10 @@ from atomc.documents.readers import finding
 from atomc.support.diagnostics import Diagnostic
 from atomc.support.workers import executors
 
-#: With fewer batches than this, the work is done before workers would have started.
-_WORTH_WORKERS = 8
+#: A worker needs this many batches to repay the time that it takes to start.
+_BATCHES_PER_WORKER = 4
+#: This many batches are read before workers are started, to see how large the input is.
+_READ_AHEAD = 8
 
 
 def outcomes(
@@ -26,8 +28,8 @@ def outcomes(
         for item in ([found] if isinstance(found, Diagnostic) else finding.read(found, chunking.forced_format))
     )
     batches = executors.by_size(items, lambda item: len(item.data) if isinstance(item, Raw) else 0)
-    first = list(islice(batches, _WORTH_WORKERS if jobs is None else 0))
-    jobs = jobs or (executors.cores() if len(first) == _WORTH_WORKERS else 1)
+    first = list(islice(batches, _READ_AHEAD if jobs is None else 0))
+    jobs = executors.worker_count(jobs, len(first) if len(first) < _READ_AHEAD else None, _BATCHES_PER_WORKER)
     with executors.workers(jobs, scheduler) as (executor, workers):
         results = executors.results(executor, chunking.outcomes, chain(first, batches), 3 * workers)
         with contextlib.closing(results):

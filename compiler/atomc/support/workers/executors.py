@@ -30,6 +30,17 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def worker_count(jobs: int | None, work: int | None, work_per_worker: int) -> int:
+    """Return how many workers to use. 1 means that the work is best done in this process.
+
+    The user's `jobs` always wins. Otherwise there is one worker for each `work_per_worker` of `work` (both in any one
+    unit, such as bytes), up to the number of cores. `work` is None if it is known only to be large.
+    """
+    if jobs:
+        return jobs
+    return cores() if work is None else max(1, min(cores(), work // work_per_worker))
+
+
 def processes(count: int) -> Executor:
     """A pool of processes. With a count of 0, or on a system without pools, the work is done inline."""
     if count:
