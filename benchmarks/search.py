@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from atomc.models.embedding import embedder, resolve
-from atomc.retrieval.search import Searcher, Wanted
-from atomc.retrieval.store import Store
+from atomc.retrieval.index.store import Store
+from atomc.retrieval.rank.search import Searcher, Wanted
 from harness import ATOMC, Prose, run, write_mailbox
 
 

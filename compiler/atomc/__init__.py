@@ -21,9 +21,9 @@ if TYPE_CHECKING:
     from atomc.language.kinds.kind import Plugin as Plugin
     from atomc.language.kinds.kind import Projections as Projections
     from atomc.language.kinds.kind import SplitContext as SplitContext
-    from atomc.retrieval.context import Context as Context
     from atomc.retrieval.corpus import Corpus as Corpus
-    from atomc.retrieval.search import Hit as Hit
+    from atomc.retrieval.pack.context import Context as Context
+    from atomc.retrieval.rank.search import Hit as Hit
     from atomc.support.diagnostics import AtomcError as AtomcError
     from atomc.support.diagnostics import ConfigError as ConfigError
     from atomc.support.diagnostics import Diagnostic as Diagnostic
@@ -35,11 +35,11 @@ _HOMES = {
     "Check": "language.kinds.kind",
     "Chunk": "documents.document",
     "ConfigError": "support.diagnostics",
-    "Context": "retrieval.context",
+    "Context": "retrieval.pack.context",
     "Corpus": "retrieval.corpus",
     "Diagnostic": "support.diagnostics",
     "Finding": "language.kinds.kind",
-    "Hit": "retrieval.search",
+    "Hit": "retrieval.rank.search",
     "Kind": "language.kinds.kind",
     "ParseError": "support.diagnostics",
     "Plugin": "language.kinds.kind",

@@ -22,8 +22,8 @@ def command(task: str, budget: int, folder: Path | None, when: tuple[str, ...], 
 
     TASK is any text, or - for standard input. Why each atom is there, or is not, goes to standard error.
     """
-    from atomc.retrieval.context import context
     from atomc.retrieval.filters import labels
+    from atomc.retrieval.pack.context import context
 
     task = sys.stdin.buffer.read().decode(errors="replace") if task == "-" else task
     with options.open_catalogue(folder) as catalogue:

@@ -13,7 +13,7 @@ from atomc.support import config
 from atomc.support.files.disk import shown
 
 if TYPE_CHECKING:
-    from atomc.retrieval.settings import Settings
+    from atomc.retrieval.index.settings import Settings
 
 _EMBEDDING = ("embed", "no_embed", "embed_tokenizer", "embed_window", "query_prefix", "passage_prefix")
 #: With less than this to read, the work is done before workers would have started.
@@ -42,9 +42,9 @@ def command(paths: tuple[Path, ...], path: Path, base_url: str | None, batch_siz
     that are left out stay as the store has them.
     """
     from atomc.cli.tally import remark
-    from atomc.retrieval.entries import Running
-    from atomc.retrieval.indexing import Indexer, Workers
-    from atomc.retrieval.store import Store
+    from atomc.retrieval.index.indexer import Indexer, Workers
+    from atomc.retrieval.index.records import Running
+    from atomc.retrieval.index.store import Store
     from atomc.support.files.lock import file_locked
     from atomc.support.workers import executors
 
@@ -76,8 +76,8 @@ def command(paths: tuple[Path, ...], path: Path, base_url: str | None, batch_siz
 def _settings(project: config.Config, path: Path, base_url: str | None, flags: dict[str, Any]) -> "Settings":
     from atomc.documents.chunking import Chunking
     from atomc.models.embedding import resolve
-    from atomc.retrieval.settings import Settings, completed
-    from atomc.retrieval.store import stored_settings
+    from atomc.retrieval.index.settings import Settings, completed
+    from atomc.retrieval.index.store import stored_settings
 
     name, is_dropped, own_tokenizer, window, *prefixes = map(flags.pop, _EMBEDDING)
     if (name and is_dropped) or (not name and (own_tokenizer or window or any(prefixes))):

@@ -11,7 +11,7 @@ from atomc.cli import options
 from atomc.cli.messages import json_line, safe
 
 if TYPE_CHECKING:
-    from atomc.retrieval.search import Hit
+    from atomc.retrieval.rank.search import Hit
 
 _EXCERPT = 200
 
@@ -37,8 +37,8 @@ def command(
     QUERY is any text, or - to read one query a line from standard input.
     """
     from atomc.retrieval.filters import labels
-    from atomc.retrieval.search import Searcher, Wanted
-    from atomc.retrieval.store import Store
+    from atomc.retrieval.index.store import Store
+    from atomc.retrieval.rank.search import Searcher, Wanted
 
     if (query is None) == (similar is None):
         raise click.UsageError("Give either a QUERY or --similar ID.")
@@ -78,7 +78,7 @@ def _place(hit: "Hit") -> str:
 
 def _excerpt(text: str, query: str) -> str:
     """The stretch with most of the query's words."""
-    from atomc.retrieval.terms import query_terms
+    from atomc.retrieval.index.terms import query_terms
 
     line, words = " ".join(text.split()), [word[: max(4, len(word) - 2)] for word in query_terms(query)]
     starts = [line.rfind(" ", max(0, at - 20), at) + 1 or at for at in range(0, max(1, len(line) - _EXCERPT // 2), 40)]

@@ -10,7 +10,7 @@ from atomc.language.links import ROLES
 from atomc.retrieval.catalogue import Catalogue
 from atomc.retrieval.corpus import Corpus
 from atomc.retrieval.filters import labels
-from atomc.retrieval.search import Wanted
+from atomc.retrieval.rank.search import Wanted
 
 Level = Literal["summary", "core", "full"]
 _MOST = 100

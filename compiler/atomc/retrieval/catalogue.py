@@ -11,10 +11,10 @@ from atomc.documents.chunking import Chunking
 from atomc.language.layout import INDEX
 from atomc.models import tokens
 from atomc.retrieval.compiled import Card, CompiledFolder, Listing
-from atomc.retrieval.indexing import Indexer, Workers
-from atomc.retrieval.search import Hit, Searcher, Wanted
-from atomc.retrieval.settings import Settings
-from atomc.retrieval.store import Store
+from atomc.retrieval.index.indexer import Indexer, Workers
+from atomc.retrieval.index.settings import Settings
+from atomc.retrieval.index.store import Store
+from atomc.retrieval.rank.search import Hit, Searcher, Wanted
 from atomc.support.config import DEFAULT_TOKENIZER
 from atomc.support.diagnostics import AtomcError, Diagnostic, diagnose
 from atomc.support.files.disk import cache_folder

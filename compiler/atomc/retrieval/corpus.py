@@ -8,9 +8,9 @@ from typing import Self
 
 from atomc.language.entry import LEVELS
 from atomc.retrieval.catalogue import Catalogue
-from atomc.retrieval.context import Context, context
 from atomc.retrieval.filters import labels
-from atomc.retrieval.search import Hit, Wanted
+from atomc.retrieval.pack.context import Context, context
+from atomc.retrieval.rank.search import Hit, Wanted
 from atomc.support.diagnostics import ConfigError, diagnose
 
 Names = str | Iterable[str]

@@ -8,7 +8,7 @@ import yaml
 
 from atomc.language.entry import LEVELS
 from atomc.retrieval.catalogue import Catalogue
-from atomc.retrieval.context import Context, context
+from atomc.retrieval.pack.context import Context, context
 from atomc.support import formats
 from atomc.support.diagnostics import AtomcError, Diagnostic, Place, diagnose, quoted
 from atomc.support.files.disk import shown

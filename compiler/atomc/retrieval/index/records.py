@@ -11,7 +11,7 @@ from atomc.documents.document import Chunk, Document, Raw
 from atomc.documents.readers.loading import Loader
 from atomc.models.embedding import EmbeddingModel, embedder
 from atomc.retrieval.compiled import Card
-from atomc.retrieval.terms import hidden_terms
+from atomc.retrieval.index.terms import hidden_terms
 from atomc.support.diagnostics import AtomcError, Diagnostic
 
 

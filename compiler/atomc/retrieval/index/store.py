@@ -10,8 +10,8 @@ import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
-from atomc.retrieval.entries import Entry
-from atomc.retrieval.settings import Settings
+from atomc.retrieval.index.records import Entry
+from atomc.retrieval.index.settings import Settings
 from atomc.support import formats
 from atomc.support.diagnostics import AtomcError, ConfigError, Place, diagnose
 from atomc.support.files.disk import shown

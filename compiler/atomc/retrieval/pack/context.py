@@ -7,7 +7,7 @@ from atomc.language.entry import LEVELS
 from atomc.language.links import EXCLUDING, MUST_AVOID, REQUIRING, ROLES
 from atomc.retrieval.catalogue import Catalogue
 from atomc.retrieval.compiled import Card
-from atomc.retrieval.relevance import direct_hits
+from atomc.retrieval.rank.relevance import direct_hits
 
 #: Only the neighbours of this many hits are brought, and only this many of each.
 _WITH_NEIGHBOURS = 3

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 from atomc.models.embedding import Embedder, Vectors, embedder
-from atomc.retrieval import fusion, terms
-from atomc.retrieval.entries import unpacked
 from atomc.retrieval.filters import allowed_documents
-from atomc.retrieval.fusion import Ranked
-from atomc.retrieval.store import Generation, Store
-from atomc.retrieval.vectors import VectorIndex
+from atomc.retrieval.index import terms
+from atomc.retrieval.index.records import unpacked
+from atomc.retrieval.index.store import Generation, Store
+from atomc.retrieval.rank import fusion
+from atomc.retrieval.rank.fusion import Ranked
+from atomc.retrieval.rank.vectors import VectorIndex
 from atomc.support.diagnostics import AtomcError, ConfigError, diagnose
 from atomc.support.extras import require
 

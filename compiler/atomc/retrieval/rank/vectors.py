@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from atomc.models.embedding import Vectors
-from atomc.retrieval.store import Generation
+from atomc.retrieval.index.store import Generation
 from atomc.support.diagnostics import ConfigError, diagnose
 from atomc.support.extras import require
 

@@ -14,9 +14,9 @@ from atomc.documents.document import Document, Format
 from atomc.documents.readers import finding
 from atomc.language.layout import INDEX
 from atomc.retrieval.compiled import Card, CompiledFolder
-from atomc.retrieval.entries import Entry, Item, Preparing, Running, unpacked
-from atomc.retrieval.settings import Settings
-from atomc.retrieval.store import Generation, Store
+from atomc.retrieval.index.records import Entry, Item, Preparing, Running, unpacked
+from atomc.retrieval.index.settings import Settings
+from atomc.retrieval.index.store import Generation, Store
 from atomc.support.diagnostics import AtomcError, Diagnostic
 from atomc.support.files.disk import shown
 from atomc.support.files.stamps import UNKNOWN, settle, stamp

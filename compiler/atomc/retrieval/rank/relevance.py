@@ -2,10 +2,10 @@
 
 import math
 
-from atomc.retrieval import terms
 from atomc.retrieval.filters import allowed_documents
-from atomc.retrieval.search import ranked_matches
-from atomc.retrieval.store import Store
+from atomc.retrieval.index import terms
+from atomc.retrieval.index.store import Store
+from atomc.retrieval.rank.search import ranked_matches
 
 _CANDIDATES = 12
 #: A hit must score this share of the best one.

@@ -1,0 +1,1 @@
+"""The search index: an SQLite store of chunks, and the code that keeps it up to date."""

@@ -1,0 +1,1 @@
+"""Packing ranked text into a token budget."""

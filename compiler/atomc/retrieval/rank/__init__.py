@@ -1,0 +1,1 @@
+"""Ranking the chunks of a store for a query."""
