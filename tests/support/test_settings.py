@@ -54,6 +54,40 @@ def test_a_project_sets_severities(project):
     assert [(found.code, found.severity) for found in report.diagnostics] == [("unknown-reference", "error")]
 
 
+def test_severity_variables_override_the_file(project, monkeypatch):
+    project.add("a", "related: @t/nowhere", "rlue")
+    project.write("atomc.toml", '[severity]\nunknown-reference = "off"\n')
+    assert atomc.compile().ok
+    monkeypatch.setenv("ATOMC_SEVERITY_UNKNOWN_KIND", "off")
+    monkeypatch.setenv("ATOMC_SEVERITY_UNKNOWN_REFERENCE", "Error")
+    monkeypatch.setenv("ATOMC_SEVERITY_NO_CLAIM", "")
+    assert [(it.code, it.severity) for it in atomc.compile().diagnostics] == [("unknown-reference", "error")]
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "message"),
+    [
+        ("ATOMC_SEVERITY_UNKNOWN_KNID", "off", "did you mean `unknown-kind`?"),
+        ("ATOMC_SEVERITY_UNKNOWN_KIND", "warn", "did you mean `warning`?"),
+        ("ATOMC_SEVERITY_SYNTAX", "off", "`syntax` is always an error"),
+    ],
+)
+def test_a_bad_severity_variable_is_named(project, monkeypatch, name, value, message):
+    project.add()
+    monkeypatch.setenv(name, value)
+    stderr = project.run("check", status=2).stderr
+    assert name in stderr and message in stderr
+
+
+def test_a_variable_sets_the_severity_of_a_plugins_code(project):
+    project.add()
+    env = project.install('plugin = Plugin(checks=[Check("mine-no-owner", lambda atom: [Finding("no owner")])])')
+    done = project.spawn("check", env=env | {"ATOMC_SEVERITY_MINE_NO_OWNER": "error"}, status=1)
+    assert "error[mine-no-owner]" in done.stdout
+    done = project.spawn("check", env=env | {"ATOMC_SEVERITY_MINE_NO_ONWER": "error"}, status=2)
+    assert done.stderr.startswith("error[config]: ATOMC_SEVERITY_MINE_NO_ONWER: unknown code")
+
+
 def test_the_shipped_vocabulary_is_tiktokens_own(monkeypatch):
     pinned = []
     monkeypatch.setattr(openai_public, "load_tiktoken_bpe", lambda _, expected_hash: pinned.append(expected_hash))

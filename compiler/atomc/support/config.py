@@ -1,4 +1,4 @@
-"""Settings: arguments beat `ATOMC_*` variables, which beat `atomc.toml`."""
+"""Loads settings. Arguments override `ATOMC_*` variables, which override `atomc.toml`."""
 
 import os
 import re
@@ -66,22 +66,34 @@ class Config:
         return {"summary": self.summary_ceiling, "core": self.core_ceiling}
 
     def place(self, key: str) -> Place:
-        """Where a dotted key is written in `atomc.toml`, if it is."""
+        """Return the position of a dotted key in `atomc.toml`."""
         from atomc.support.files.toml import read_toml
 
         path = self.root / FILE_NAME
         return read_toml(path, shown(path)).place(key) if path.is_file() else NOWHERE
 
+    def error(self, key: str, message: str, hint: str | None = None) -> ConfigError:
+        """Return an error about a setting, which names its environment variable or points into `atomc.toml`."""
+        if os.environ.get(variable(key)):
+            return ConfigError(diagnose("config", f"{variable(key)}: {message}", hint=hint))
+        return ConfigError(diagnose("config", message, self.place(key), hint=hint))
+
 
 class _Type(NamedTuple):
-    """What a setting must be, a test for that, and how to read it from a variable (None if it has none)."""
+    """A setting's type: its description for messages, its validator, and its parser for environment variables."""
 
     description: str
     accepts: Callable[[Any], bool]
+    #: None if the setting cannot be given as an environment variable.
     from_text: Callable[[str], Any] | None = None
 
 
-def _whole(least: int) -> _Type:
+class _Problem(NamedTuple):
+    message: str
+    hint: str | None
+
+
+def _integer(least: int) -> _Type:
     return _Type(
         f"a whole number of at least {least}",
         lambda value: type(value) is int and value >= least,
@@ -98,50 +110,61 @@ def _names(description: str, pattern: str) -> _Type:
     return _Type(description, accepts)
 
 
-_TRUTH = {"1": True, "true": True, "yes": True, "on": True, "0": False, "false": False, "no": False, "off": False}
+_BOOLEAN_WORDS = {
+    "1": True,
+    "true": True,
+    "yes": True,
+    "on": True,
+    "0": False,
+    "false": False,
+    "no": False,
+    "off": False,
+}
 _TEXT = _Type("text in quotes", lambda value: isinstance(value, str) and value != "" and "\0" not in value, str)
-_SWITCH = _Type("true or false", lambda value: isinstance(value, bool), lambda text: _TRUTH.get(text.lower(), text))
-_LEVELS = ("error", "warning", "info", "off")
-_SEVERITY = _Type('"error", "warning", "info" or "off"', lambda value: value in _LEVELS)
+_BOOLEAN = _Type(
+    "true or false", lambda value: isinstance(value, bool), lambda text: _BOOLEAN_WORDS.get(text.lower(), text)
+)
+_SEVERITY_LEVELS = ("error", "warning", "info", "off")
+_SEVERITY = _Type('"error", "warning", "info" or "off"', lambda value: value in _SEVERITY_LEVELS)
 
 SETTINGS = {
-    "format": _whole(1)._replace(from_text=None),
+    "format": _integer(1)._replace(from_text=None),
     "src": _TEXT,
     "out": _TEXT,
     "tokenizer": _TEXT,
-    "strict": _SWITCH,
-    "jobs": _whole(1),
+    "strict": _BOOLEAN,
+    "jobs": _integer(1),
     "plugins": _names('a list of names, such as ["my-plugin"]', r"\S+"),
     "verbs": _names('a list of words, such as ["blocks"]', r"[A-Za-z][A-Za-z0-9_-]*"),
-    "summary.aim": _whole(1),
-    "summary.ceiling": _whole(10),
-    "core.aim": _whole(1),
-    "core.ceiling": _whole(10),
-    "full.aim": _whole(1),
-    "budget.corpus": _whole(1),
-    "budget.index": _whole(1),
-    "chunk.target": _whole(1),
-    "chunk.max-tokens": _whole(1),
-    "chunk.overlap": _whole(0),
-    "chunk.min-tokens": _whole(0),
-    "chunk.adaptive": _SWITCH,
-    "chunk.max-chunks": _whole(1),
-    "chunk.clean": _SWITCH,
+    "summary.aim": _integer(1),
+    "summary.ceiling": _integer(10),
+    "core.aim": _integer(1),
+    "core.ceiling": _integer(10),
+    "full.aim": _integer(1),
+    "budget.corpus": _integer(1),
+    "budget.index": _integer(1),
+    "chunk.target": _integer(1),
+    "chunk.max-tokens": _integer(1),
+    "chunk.overlap": _integer(0),
+    "chunk.min-tokens": _integer(0),
+    "chunk.adaptive": _BOOLEAN,
+    "chunk.max-chunks": _integer(1),
+    "chunk.clean": _BOOLEAN,
     "chunk.skip": _names(f"a list of cleaning steps: {', '.join(CLEANING_STEPS)}", "|".join(CLEANING_STEPS)),
     "ingest.model": _TEXT,
     "ingest.vision-model": _TEXT,
-    "ingest.dpi": _whole(18),
-    "ingest.timeout": _whole(1),
-    "ingest.window-min": _whole(1),
-    "ingest.window-step": _whole(1),
-    "ingest.attempts": _whole(1),
-    "ingest.group-size": _whole(3),
-    "ingest.group-tokens": _whole(1),
-    "ingest.context-tokens": _whole(0),
+    "ingest.dpi": _integer(18),
+    "ingest.timeout": _integer(1),
+    "ingest.window-min": _integer(1),
+    "ingest.window-step": _integer(1),
+    "ingest.attempts": _integer(1),
+    "ingest.group-size": _integer(3),
+    "ingest.group-tokens": _integer(1),
+    "ingest.context-tokens": _integer(0),
     **{f"severity.{code}": _SEVERITY for code in SEVERITIES},
 }
-#: The variables by which other chunkers are set. They yield to atomc's own.
-_FOREIGN = {
+#: Environment variables that other chunkers read. atomc's own variables override them.
+_FALLBACK_VARIABLES = {
     "chunk.max-tokens": "MARKDOWN_MAX_CHUNK_TOKENS",
     "chunk.min-tokens": "MARKDOWN_MIN_CHUNK_TOKENS",
     "chunk.overlap": "MARKDOWN_OVERLAP_TOKENS",
@@ -150,7 +173,7 @@ _TABLES = {key.partition(".")[0] for key in SETTINGS if "." in key}
 
 
 def variable(key: str) -> str:
-    """The environment variable of a setting."""
+    """Return the name of a setting's environment variable."""
     return "ATOMC_" + _attribute(key).upper()
 
 
@@ -159,12 +182,13 @@ def _attribute(key: str) -> str:
 
 
 def load(folder: str | os.PathLike[str] | None = None, **arguments: Any) -> Config:
-    """The settings for work in `folder`. An argument that is None is not given."""
+    """Load the settings of the project that contains `folder`. Arguments that are None are ignored."""
     start = Path(folder or ".").absolute()
     root = next((parent for parent in (start, *start.parents) if (parent / FILE_NAME).is_file()), None)
-    values = _anchored(_from_file(root / FILE_NAME), root) if root else {}
-    values |= _anchored(dict(_from_environment()), Path())
-    values |= _anchored(dict(_from_arguments(arguments)), Path())
+    values = _resolve_paths(_from_file(root / FILE_NAME), root) if root else {}
+    values |= _resolve_paths(dict(_from_environment()), Path())
+    values |= _severities_from_environment(any_code=bool(values.get("plugins")))
+    values |= _resolve_paths(dict(_from_arguments(arguments)), Path())
 
     severity = {key.partition(".")[2]: values.pop(key) for key in list(values) if key.startswith("severity.")}
     values.pop("format", None)
@@ -172,17 +196,17 @@ def load(folder: str | os.PathLike[str] | None = None, **arguments: Any) -> Conf
         _attribute(key): tuple(value) if isinstance(value, list) else value for key, value in values.items()
     }
     for level in ("summary", "core"):
-        # An aim that was not chosen keeps its share of a ceiling that was.
-        usual_aim, usual_ceiling = getattr(Config, f"{level}_aim"), getattr(Config, f"{level}_ceiling")
-        ceiling = settings.get(f"{level}_ceiling", usual_ceiling)
-        if settings.setdefault(f"{level}_aim", ceiling * usual_aim // usual_ceiling) > ceiling:
+        # If only the ceiling is set, the aim is scaled in proportion.
+        default_aim, default_ceiling = getattr(Config, f"{level}_aim"), getattr(Config, f"{level}_ceiling")
+        ceiling = settings.get(f"{level}_ceiling", default_ceiling)
+        if settings.setdefault(f"{level}_aim", ceiling * default_aim // default_ceiling) > ceiling:
             message = f"the aim of `{level}`, {settings[f'{level}_aim']}, is above its ceiling, {ceiling}"
-            raise ConfigError(diagnose("config", message, Config(root or start).place(f"{level}.aim")))
+            raise Config(root or start).error(f"{level}.aim", message)
     return Config(root or start, severity=severity, **settings)
 
 
-def _anchored(values: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """Make paths relative to where they were written."""
+def _resolve_paths(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Resolve the settings that are paths against `folder`."""
     for key in values.keys() & {"src", "out"}:
         values[key] = folder / values[key]
     name = values.get("tokenizer", "")
@@ -192,7 +216,7 @@ def _anchored(values: dict[str, Any], folder: Path) -> dict[str, Any]:
 
 
 def checked(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """The arguments that were given, under the names of `Config`'s fields. Raises `ConfigError` at a wrong one."""
+    """Validate arguments and return those that are not None, keyed by `Config` field. Raises `ConfigError`."""
     return {_attribute(key): value for key, value in _from_arguments(arguments)}
 
 
@@ -206,11 +230,22 @@ def _from_arguments(arguments: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 
 def _from_environment() -> Iterator[tuple[str, Any]]:
     for key, setting in SETTINGS.items():
-        name = variable(key) if os.environ.get(variable(key)) else _FOREIGN.get(key, "")
+        name = variable(key) if os.environ.get(variable(key)) else _FALLBACK_VARIABLES.get(key, "")
         if setting.from_text and name and (text := os.environ.get(name)):
             if not setting.accepts(value := setting.from_text(text)):
                 raise ConfigError(diagnose("config", f"{name} must be {setting.description}, not `{text}`"))
             yield key, value
+
+
+def _severities_from_environment(*, any_code: bool) -> dict[str, str]:
+    """Read `ATOMC_SEVERITY_*`. They are found by prefix, because the codes of plugins are not known yet."""
+    prefix, values = variable("severity."), {}
+    for name in sorted(name for name in os.environ if name.startswith(prefix) and os.environ[name]):
+        key = "severity." + name.removeprefix(prefix).lower().replace("_", "-")
+        values[key] = os.environ[name].strip().lower()
+        if problem := _validate(key, values[key], any_code=any_code):
+            raise ConfigError(diagnose("config", f"{name}: {problem.message}", hint=problem.hint))
+    return values
 
 
 def _from_file(path: Path) -> dict[str, Any]:
@@ -226,33 +261,33 @@ def _from_file(path: Path) -> dict[str, Any]:
     if type(values.get("format")) is int:
         formats.refuse_newer(values["format"], formats.SETTINGS, file.place("format"))
     problems = [
-        diagnose("config", complaint[0], file.place(key), hint=complaint[1])
+        diagnose("config", problem.message, file.place(key), hint=problem.hint)
         for key, value in values.items()
-        if (complaint := _complaint(key, value, any_code=bool(values.get("plugins"))))
+        if (problem := _validate(key, value, any_code=bool(values.get("plugins"))))
     ]
     if problems:
         raise ConfigError(*problems)
     return values
 
 
-def _complaint(key: str, value: Any, *, any_code: bool) -> tuple[str, str | None] | None:
-    """The message and hint for a wrong setting. Plugins add codes, so with `any_code` the registry judges those."""
+def _validate(key: str, value: Any, *, any_code: bool) -> _Problem | None:
+    """Return what is wrong with a setting, if anything. With `any_code`, unknown codes are left to the registry."""
     table, _, name = key.rpartition(".")
     if key in _TABLES:
-        return f"`{key}` must be a table", f"start it with the line `[{key}]`"
+        return _Problem(f"`{key}` must be a table", f"start it with the line `[{key}]`")
     setting = _SEVERITY if table == "severity" and any_code else SETTINGS.get(key)
     if setting is None:
         if table and name in SETTINGS:
-            return f"`{name}` does not belong in `[{table}]`", "move it above the first table"
+            return _Problem(f"`{name}` does not belong in `[{table}]`", "move it above the first table")
         siblings = {known.rpartition(".")[2] for known in SETTINGS if known.rpartition(".")[0] == table}
         siblings |= set() if table else _TABLES
         hint = did_you_mean(nearest(name, siblings))
         if not hint and table != "severity":
             hint = "the keys here are " + ", ".join(sorted(siblings))
-        return f"unknown {'code' if table == 'severity' else 'key'} `{name}`", hint
+        return _Problem(f"unknown {'code' if table == 'severity' else 'key'} `{name}`", hint)
     if not setting.accepts(value):
-        guess = nearest(value, _LEVELS, 3) if table == "severity" and isinstance(value, str) else None
-        return f"`{key}` must be {setting.description}", did_you_mean(guess)
+        guess = nearest(value, _SEVERITY_LEVELS, 3) if table == "severity" and isinstance(value, str) else None
+        return _Problem(f"`{key}` must be {setting.description}", did_you_mean(guess))
     if table == "severity" and name in FATAL and value != "error":
-        return f"`{name}` is always an error", "nothing sound can be written after it"
+        return _Problem(f"`{name}` is always an error", "atomc cannot produce correct output until it is fixed")
     return None

@@ -69,8 +69,7 @@ class Registry:
             self._register(plugin, f"plugin {name}")
         codes = {*SEVERITIES, *self.checks}
         for code in sorted(config.severity.keys() - codes):
-            place, hint = config.place(f"severity.{code}"), did_you_mean(nearest(code, codes))
-            raise ConfigError(diagnose("config", f"unknown code `{code}`", place, hint=hint))
+            raise config.error(f"severity.{code}", f"unknown code `{code}`", did_you_mean(nearest(code, codes)))
 
     def _add_files(self, root: Path) -> None:
         problems: list[Diagnostic] = []
