@@ -67,7 +67,7 @@ def test_a_template_cannot_be_a_link_to_some_other_file(project):
     link = project.write("templates/kinds/rule/full.md.j2", "")
     link.unlink()
     link.symlink_to(project.write("private.txt", "private"))
-    assert "is a link to something else" in project.run("compile", status=2).stderr
+    assert "is a link to a non-template" in project.run("compile", status=2).stderr
 
 
 @pytest.fixture(scope="module")

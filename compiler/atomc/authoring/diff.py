@@ -12,9 +12,9 @@ from atomc.build.check import inspected
 from atomc.build.checks.facts import Facts
 from atomc.build.checks.quality import version_numbers
 from atomc.build.corpus import Corpus
-from atomc.build.report import judge, located
+from atomc.build.report import make_report, prefix_paths
 from atomc.build.sources import scan
-from atomc.language.entry import LEVELS, Entry
+from atomc.language.entry import LEVELS, AtomEntry
 from atomc.language.links import CONDITIONAL, REQUIRING
 from atomc.support.codes import FATAL
 from atomc.support.config import Config
@@ -30,7 +30,7 @@ _DEMANDS = (*REQUIRING, CONDITIONAL)
 class State(NamedTuple):
     """An atom on one side of the comparison."""
 
-    entry: Entry
+    entry: AtomEntry
     facts: Facts
     #: Its edges, contract and successor, as (verb, id).
     links: set[tuple[str, str]]
@@ -48,7 +48,7 @@ def compare(config: Config, src: Path, ref: str, progress: Progress) -> Differen
         earlier = scan(earlier_sources(ref, config.root, src, Path(scratch)))
         with inspected(config, scan(src), progress) as new:
             if fatal := [found for found in new.diagnostics() if found.code in FATAL]:
-                raise AtomcError(*judge(fatal, config, src).diagnostics)
+                raise AtomcError(*make_report(fatal, config, src).diagnostics)
         same = {name: new.units[name] for name in earlier.stamps if _is_same(earlier.folder / name, name, new)}
         with Corpus(
             config, earlier, [name for name in earlier.stamps if name not in same], progress, inspect=True
@@ -59,7 +59,7 @@ def compare(config: Config, src: Path, ref: str, progress: Progress) -> Differen
         unread.append(
             diagnose("no-sources", f"`{ref}` has no sources, so every atom is new")._replace(severity="warning")
         )
-    return Difference(_diff(ref, _states(old), _states(new)), located(unread, ref))
+    return Difference(_diff(ref, _states(old), _states(new)), prefix_paths(unread, ref))
 
 
 def _is_same(path: Path, name: str, new: Corpus) -> bool:

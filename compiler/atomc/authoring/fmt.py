@@ -7,7 +7,7 @@ from typing import Any
 from atomc.language.atom import atoms_of
 from atomc.language.syntax.formatter import format_document, indents
 from atomc.language.syntax.parser import parse
-from atomc.language.syntax.tree import Document, List, Scalar, Value
+from atomc.language.syntax.tree import List, Scalar, SyntaxTree, Value
 from atomc.support.diagnostics import AtomcError, ParseError, Place, diagnose
 from atomc.support.files import atomic
 from atomc.support.files.disk import writing
@@ -37,14 +37,14 @@ def save(path: Path, data: bytes) -> None:
         atomic.replace(real, data, mode=os.stat(real).st_mode & 0o7777)
 
 
-def _means_the_same(document: Document, text: str) -> bool:
+def _means_the_same(document: SyntaxTree, text: str) -> bool:
     try:
         return _meaning(parse(as_source(text, document.source.name))) == _meaning(document)
     except ParseError:
         return False
 
 
-def _meaning(document: Document) -> object:
+def _meaning(document: SyntaxTree) -> object:
     atoms = [
         (atom.kind, atom.node.name, [it.text for it in atom.node.decorators], atom.attribution, _value(atom.node.body))
         for atom in atoms_of(document)

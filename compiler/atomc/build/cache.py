@@ -12,7 +12,7 @@ import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from atomc.build.report import Tokens
+from atomc.build.report import TokenStats
 from atomc.build.unit import Unit, diagnostic_from_json, unit_from_json
 from atomc.support.diagnostics import Diagnostic
 from atomc.support.files.disk import cache_folder
@@ -34,7 +34,7 @@ class Memory(NamedTuple):
     frame: int
     #: At their default severities, with paths from the source folder.
     diagnostics: list[Diagnostic]
-    tokens: dict[str, Tokens]
+    tokens: dict[str, TokenStats]
 
 
 _NOTHING = Memory({}, [], {}, UNKNOWN, [], {})
@@ -102,7 +102,7 @@ def _memory(row: list[Any]) -> Memory:
     memory = Memory(*row)
     return memory._replace(
         diagnostics=[diagnostic_from_json(found) for found in row[4]],
-        tokens={level: Tokens(*counts) for level, counts in memory.tokens.items()},
+        tokens={level: TokenStats(*counts) for level, counts in memory.tokens.items()},
     )
 
 

@@ -10,13 +10,13 @@ from atomc.build.checks.usage import check_links, check_mentions
 from atomc.build.corpus import Corpus
 from atomc.build.emit.index import index_xml
 from atomc.build.pipeline import rare_collections
-from atomc.build.report import Report, judge, passes, tokens_by_level
+from atomc.build.report import Report, make_report, passes, tokens_by_level
 from atomc.build.sources import Sources, gather
 from atomc.language.kinds.registry import BUILT_IN
 from atomc.support import folders
 from atomc.support.codes import FATAL, SEVERITIES
 from atomc.support.config import Config
-from atomc.support.diagnostics import Diagnostic, Silence, diagnose
+from atomc.support.diagnostics import Diagnostic, Suppression, diagnose
 from atomc.support.progress import Progress, unwatched
 from atomc.support.spelling import did_you_mean, nearest
 
@@ -28,11 +28,13 @@ def check(config: Config, named: Sequence[Path], progress: Progress = unwatched)
     for folder, parts in folders.corpora(config, named).items():
         sources = gather(folder, [part for part in parts if not part.is_dir()])
         with inspected(config, sources, progress) as corpus:
-            found, idle = corpus.silenced([*corpus.diagnostics(), *_lint(corpus)])
+            found, idle = corpus.suppress([*corpus.diagnostics(), *_lint(corpus)])
             found += _idle_comments(corpus, idle)
             wanted = _selected(sources, parts)
-            diagnostics += judge(filter(lambda it: _concerns(it, wanted), found), config, sources.folder).diagnostics
-            diagnostics += judge(_over_budget(corpus), config, Path()).diagnostics
+            diagnostics += make_report(
+                filter(lambda it: _concerns(it, wanted), found), config, sources.folder
+            ).diagnostics
+            diagnostics += make_report(_over_budget(corpus), config, Path()).diagnostics
             entries += [entry for entry in corpus.entries() if wanted is None or entry.place.file in wanted]
     ok = passes(diagnostics, strict=config.strict)
     return Report(ok, tuple(diagnostics), len(entries), tokens=tokens_by_level(entries))
@@ -72,7 +74,7 @@ def _lint(corpus: Corpus) -> Iterator[Diagnostic]:
     yield from check_duplicates((entry, known.shingles) for entry, known in facts if entry.deprecated_at is None)
 
 
-def _idle_comments(corpus: Corpus, idle: list[Silence]) -> Iterator[Diagnostic]:
+def _idle_comments(corpus: Corpus, idle: list[Suppression]) -> Iterator[Diagnostic]:
     codes = {*SEVERITIES, *corpus.registry.checks}
     # While a file cannot be read, links to its atoms are not judged, so their comments only seem idle.
     is_whole = not any(unit.unparsed for unit in corpus.units.values())
@@ -94,9 +96,9 @@ def _over_budget(corpus: Corpus) -> Iterator[Diagnostic]:
     config = corpus.job.config
     if config.budget_corpus is not None:
         active = [entry for entry in corpus.graph.entries.values() if entry.deprecated_at is None]
-        if (total := sum(entry.tokens[2] for entry in active)) > config.budget_corpus:
-            largest = sorted(active, key=lambda entry: -entry.tokens[2])[:3]
-            hint = "the largest are " + ", ".join(f"`{entry.id}` ({entry.tokens[2]:,})" for entry in largest)
+        if (total := sum(entry.tokens.full for entry in active)) > config.budget_corpus:
+            largest = sorted(active, key=lambda entry: -entry.tokens.full)[:3]
+            hint = "the largest are " + ", ".join(f"`{entry.id}` ({entry.tokens.full:,})" for entry in largest)
             message = f"the corpus has {total:,} tokens in full; its budget is {config.budget_corpus:,}"
             yield diagnose("over-budget", message, config.place("budget.corpus"), hint=hint)
     if config.budget_index is not None:

@@ -13,16 +13,16 @@ from atomc.build.checks.typos import check_keys, check_unquoted
 from atomc.build.emit.atom_file import atom_yaml, quality
 from atomc.build.emit.index import UNWRITABLE
 from atomc.build.projections.parts import Outline
-from atomc.build.projections.splitter import Splitting
+from atomc.build.projections.splitter import AtomSplitter
 from atomc.build.projections.templates import Templates
 from atomc.build.sources import declared_ids
 from atomc.build.unit import Files, Unit, empty_unit
 from atomc.language import links
 from atomc.language.atom import Atom, atoms_of
-from atomc.language.entry import LEVELS, Entry, Link, cluster_of
+from atomc.language.entry import LEVELS, AtomEntry, Link, TokenCounts, cluster_of
 from atomc.language.kinds.kind import Projections, SplitContext, Splitter
 from atomc.language.kinds.registry import Registry
-from atomc.language.suppressions import silences
+from atomc.language.suppressions import find_suppressions
 from atomc.language.syntax.parser import parse
 from atomc.language.syntax.tree import canonical
 from atomc.models import tokens
@@ -56,7 +56,7 @@ class Compiler:
             unit.unparsed.extend(declared_ids(data))
             return unit, {}
         files: dict[str, Files] = {}
-        unit.silences.extend(silences(document))
+        unit.suppressions.extend(find_suppressions(document))
         for atom in atoms_of(document, self._verbs, slugs):
             unit.diagnostics.extend(check_schema(atom, self.registry))
             if self._inspect:
@@ -68,7 +68,7 @@ class Compiler:
                 entry, files[atom.id] = self._compile_atom(atom, unit.diagnostics)
             except AtomcError as error:
                 unit.diagnostics.extend(error.diagnostics)
-                entry = _entry(atom, "", (0, 0, 0))
+                entry = _entry(atom, "", TokenCounts())
             unit.entries.append(entry)
             unit.outputs.append(digest(*files.get(atom.id, ())))
             if self._inspect:
@@ -88,31 +88,34 @@ class Compiler:
         for check, origin in self.registry.checks.values():
             yield from run_check(check, origin, atom)
 
-    def _compile_atom(self, atom: Atom, diagnostics: list[Diagnostic]) -> tuple[Entry, Files]:
+    def _compile_atom(self, atom: Atom, diagnostics: list[Diagnostic]) -> tuple[AtomEntry, Files]:
         kind, origin = self.registry.get(atom.kind)
         outline = self._outline(atom)
-        splitting = Splitting(atom, outline, self.templates, self.tokenizer, self.config)
+        default_splitter = AtomSplitter(atom, outline, self.templates, self.tokenizer, self.config)
         if kind.splitter:
-            projections = self._run_splitter(kind.splitter, origin, atom, splitting)
+            projections = self._run_splitter(kind.splitter, origin, atom, default_splitter)
             authors = dict.fromkeys(LEVELS, f"the splitter of {origin}")
         else:
-            projections = splitting.projections()
+            projections = default_splitter.projections()
             authors = {level: f"the template {self.templates.label(level, atom.kind)}" for level in LEVELS}
-        summary, core, full = map(splitting.count, projections[:3])
+        summary, core, full = map(default_splitter.count, projections[:3])
         counts = {"summary": summary, "core": core, "full": full}
         diagnostics += check_ceilings(atom, counts, self.config.ceilings, authors)
         diagnostics += check_complete(atom, projections.full, authors["full"])
         if self._inspect:
             diagnostics += check_length(atom, full, self.config)
-            diagnostics += () if kind.splitter else check_claim(atom, splitting.claim, outline, self.config)
-        entry = _entry(atom, projections.claim, (summary, core, full))
+            diagnostics += () if kind.splitter else check_claim(atom, default_splitter.claim, outline, self.config)
+        entry = _entry(atom, projections.claim, TokenCounts(summary, core, full))
         diagnostics += _check_writable(atom, entry)
         return entry, tuple(text.encode() for text in (atom_yaml(atom, projections, counts), *projections[:3]))
 
-    def _run_splitter(self, splitter: Splitter, origin: str, atom: Atom, splitting: Splitting) -> Projections:
+    def _run_splitter(self, splitter: Splitter, origin: str, atom: Atom, default_splitter: AtomSplitter) -> Projections:
         try:
             made = splitter(
-                atom, SplitContext(splitting.count, self.config.aims, self.config.ceilings, splitting.projections)
+                atom,
+                SplitContext(
+                    default_splitter.count, self.config.aims, self.config.ceilings, default_splitter.projections
+                ),
             )
             if not isinstance(made, Projections) or not all(isinstance(text, str) for text in made):
                 raise TypeError("a splitter must return atomc.Projections of strings")
@@ -129,16 +132,16 @@ class Compiler:
         return Projections(summary, core, full, one_line(made.claim).strip() or first_line.lstrip("> ").strip())
 
 
-def _entry(atom: Atom, claim: str, counts: tuple[int, int, int]) -> Entry:
+def _entry(atom: Atom, claim: str, counts: TokenCounts) -> AtomEntry:
     found = tuple(Link(target.verb, target.written, *atom.place(target.scalar)[1:]) for target in atom.targets)
     cluster = cluster_of(atom.words("domain"), atom.words("tags"))
     score = f"{statistics.fmean(scores.values()):.1f}" if (scores := quality(atom)) else None
-    return Entry(
+    return AtomEntry(
         atom.id, atom.kind, atom.place(atom.value("id")), claim, cluster, counts, score, atom.deprecated_at, found
     )
 
 
-def _check_writable(atom: Atom, entry: Entry) -> Iterator[Diagnostic]:
+def _check_writable(atom: Atom, entry: AtomEntry) -> Iterator[Diagnostic]:
     indexed = [
         entry.kind,
         entry.claim,

@@ -11,15 +11,15 @@ from atomc.build.checks.references import check_cycles, check_references
 from atomc.build.sources import Sources
 from atomc.build.tasks import Compiled, Job, Request
 from atomc.build.unit import Files, Unit
-from atomc.language.entry import Entry
+from atomc.language.entry import AtomEntry
 from atomc.language.graph import Graph
 from atomc.language.kinds import builtin
 from atomc.language.kinds.registry import Registry
 from atomc.language.links import slug_key
-from atomc.language.suppressions import heed
+from atomc.language.suppressions import apply_suppressions
 from atomc.models import tokens
 from atomc.support.config import DEFAULT_TOKENIZER, Config
-from atomc.support.diagnostics import Diagnostic, Silence, diagnose
+from atomc.support.diagnostics import Diagnostic, Suppression, diagnose
 from atomc.support.files.disk import shown
 from atomc.support.progress import Progress
 from atomc.support.workers import executors
@@ -102,10 +102,10 @@ class Corpus:
             self._keep(compiled)
             self.progress("Compiling", done := done + len(compiled), len(requests))
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[AtomEntry]:
         return [entry for unit in self.units.values() for entry in unit.entries]
 
-    def facts(self) -> "list[tuple[Entry, Facts]]":
+    def facts(self) -> "list[tuple[AtomEntry, Facts]]":
         return [pair for unit in self.units.values() for pair in zip(unit.entries, unit.facts, strict=True)]
 
     @cached_property
@@ -121,9 +121,11 @@ class Corpus:
         found += check_cycles(self.graph)
         return found
 
-    def silenced(self, diagnostics: list[Diagnostic]) -> tuple[list[Diagnostic], list[Silence]]:
-        """The diagnostics that no comment silences, and the comments that silence none."""
-        return heed(diagnostics, [silence for unit in self.units.values() for silence in unit.silences])
+    def suppress(self, diagnostics: list[Diagnostic]) -> tuple[list[Diagnostic], list[Suppression]]:
+        """Return the diagnostics that no comment suppresses, and the comments that suppress none."""
+        return apply_suppressions(
+            diagnostics, [comment for unit in self.units.values() for comment in unit.suppressions]
+        )
 
     def _keep(self, compiled: list[Compiled]) -> None:
         for name, unit, files in compiled:

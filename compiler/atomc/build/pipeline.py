@@ -12,7 +12,7 @@ from pathlib import Path
 from atomc.build.cache import Cache, Memory
 from atomc.build.emit import survey
 from atomc.build.fingerprint import fingerprint
-from atomc.build.report import Report, judge
+from atomc.build.report import Report, make_report
 from atomc.build.sources import Sources, scan
 from atomc.support.config import Config
 from atomc.support.files.lock import locked
@@ -31,7 +31,7 @@ def _build(config: Config, src: Path, out: Path, progress: Progress, write: bool
     cache, sources = Cache(src, out, fingerprint(config)), scan(src)
     memory = cache.memory
     if _is_current(memory, sources, os.fspath(out)):
-        report = judge(memory.diagnostics, config, src)
+        report = make_report(memory.diagnostics, config, src)
         return report._replace(atoms=len(memory.folders), tokens=memory.tokens) if report.ok else report
     from atomc.build.rebuild import rebuild, verify
 

@@ -13,7 +13,7 @@ from atomc.build.emit import survey
 from atomc.build.emit.writer import Writer
 from atomc.build.fingerprint import fingerprint
 from atomc.build.plan import Plan, SourceChangedError, plan
-from atomc.build.report import Report, judge, passes, tokens_by_level
+from atomc.build.report import Report, make_report, passes, tokens_by_level
 from atomc.build.sources import Sources, scan
 from atomc.build.unit import Unit
 from atomc.support.config import Config
@@ -39,7 +39,7 @@ def verify(config: Config, sources: Sources, out: Path, progress: Progress) -> R
     """Build in memory, without the cache, and report where `out` differs."""
     with Corpus(config, sources, list(sources.stamps), progress) as corpus:
         corpus.compile()
-        report = judge(corpus.silenced(corpus.diagnostics())[0], config, sources.folder)
+        report = make_report(corpus.suppress(corpus.diagnostics())[0], config, sources.folder)
         if not passes(report.diagnostics, strict=False):
             return report
         stale = in_order(drift(plan(corpus, os.fspath(out), dict), os.fspath(out)))
@@ -64,8 +64,8 @@ class _Rebuild:
         fresh = fresh if survey.has_scopes(self._out) else list(self._sources.stamps)
         with Corpus(self._config, self._sources, fresh, progress) as corpus:
             corpus.compile(lambda: self._recall(corpus.executor))
-            diagnostics, _ = corpus.silenced(corpus.diagnostics())
-            report, frame = judge(diagnostics, self._config, self._sources.folder), UNKNOWN
+            diagnostics, _ = corpus.suppress(corpus.diagnostics())
+            report, frame = make_report(diagnostics, self._config, self._sources.folder), UNKNOWN
             if report.ok:
                 planned = plan(corpus, self._out, self._written)
                 written = self._write(corpus, planned)

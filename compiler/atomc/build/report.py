@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from atomc.language.entry import LEVELS, Entry
+from atomc.language.entry import LEVELS, AtomEntry
 from atomc.support.config import Config
 from atomc.support.diagnostics import Diagnostic, Place, Related, in_order
 from atomc.support.files.disk import shown
 
 
-class Tokens(NamedTuple):
+class TokenStats(NamedTuple):
     """The token counts of one level, over all atoms."""
 
     total: int
@@ -29,24 +29,24 @@ class Report(NamedTuple):
     #: Of those, how many had a file written.
     written: int = 0
     removed: int = 0
-    tokens: Mapping[str, Tokens] = {}
+    tokens: Mapping[str, TokenStats] = {}
 
 
-def tokens_by_level(entries: Sequence[Entry]) -> dict[str, Tokens]:
+def tokens_by_level(entries: Sequence[AtomEntry]) -> dict[str, TokenStats]:
     columns = (sorted(entry.tokens[at] for entry in entries) or [0] for at in range(len(LEVELS)))
     return {
-        level: Tokens(sum(counts), (counts[len(counts) // 2] + counts[(len(counts) - 1) // 2]) // 2, counts[-1])
+        level: TokenStats(sum(counts), (counts[len(counts) // 2] + counts[(len(counts) - 1) // 2]) // 2, counts[-1])
         for level, counts in zip(LEVELS, columns, strict=True)
     }
 
 
-def judge(diagnostics: Iterable[Diagnostic], config: Config, src: Path) -> Report:
+def make_report(diagnostics: Iterable[Diagnostic], config: Config, src: Path) -> Report:
     """Whether the project lets these diagnostics pass. They come at default severities, with paths from `src`."""
-    found = located(graded(diagnostics, config.severity), shown(src))
+    found = prefix_paths(apply_severities(diagnostics, config.severity), shown(src))
     return Report(passes(found, strict=config.strict), found)
 
 
-def graded(diagnostics: Iterable[Diagnostic], severity: Mapping[str, str]) -> list[Diagnostic]:
+def apply_severities(diagnostics: Iterable[Diagnostic], severity: Mapping[str, str]) -> list[Diagnostic]:
     """The diagnostics at the project's severities, in order."""
     return in_order(
         found._replace(severity=level)  # type: ignore[arg-type]
@@ -60,7 +60,7 @@ def passes(diagnostics: Iterable[Diagnostic], *, strict: bool) -> bool:
     return not any(found.severity in failing for found in diagnostics)
 
 
-def located(diagnostics: Iterable[Diagnostic], folder: str) -> tuple[Diagnostic, ...]:
+def prefix_paths(diagnostics: Iterable[Diagnostic], folder: str) -> tuple[Diagnostic, ...]:
     """Turn paths from the source folder into paths that the user can open."""
     prefix = "" if folder == "." else folder.rstrip("/") + "/"
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from atomc.language.entry import Entry, Link
-from atomc.support.diagnostics import Diagnostic, Place, Related, Silence
+from atomc.language.entry import AtomEntry, Link, TokenCounts
+from atomc.support.diagnostics import Diagnostic, Place, Position, Related, Suppression
 
 if TYPE_CHECKING:
     from atomc.build.checks.facts import Facts
@@ -20,13 +20,13 @@ class Unit(NamedTuple):
     source: str
     #: The slugs that were resolved when it was compiled.
     slugs: dict[str, str]
-    entries: list[Entry]
+    entries: list[AtomEntry]
     #: For each entry, the digest of its `OWN_FILES`.
     outputs: list[str]
     diagnostics: list[Diagnostic]
     #: The ids that seem to be in the file, if it could not be parsed.
     unparsed: list[str]
-    silences: list[Silence]
+    suppressions: list[Suppression]
     #: For each entry, if the build inspects. Those are never cached.
     facts: "list[Facts]"
 
@@ -37,13 +37,19 @@ def empty_unit(source: str, slugs: Mapping[str, str], diagnostics: Iterable[Diag
 
 def unit_from_json(row: list[Any]) -> Unit:
     row[2], row[4] = [*map(_entry, row[2])], [*map(diagnostic_from_json, row[4])]
-    row[6] = [Silence(code, tuple(first), tuple(last), Place(*place)) for code, first, last, place in row[6]]
+    row[6] = [
+        Suppression(code, Position(*first), Position(*last), Place(*place)) for code, first, last, place in row[6]
+    ]
     return _make(Unit, row)
 
 
-def _entry(row: list[Any]) -> Entry:
-    row[2], row[5], row[8] = _make(Place, row[2]), tuple(row[5]), tuple([_make(Link, link) for link in row[8]])
-    return _make(Entry, row)
+def _entry(row: list[Any]) -> AtomEntry:
+    row[2], row[5], row[8] = (
+        _make(Place, row[2]),
+        _make(TokenCounts, row[5]),
+        tuple([_make(Link, link) for link in row[8]]),
+    )
+    return _make(AtomEntry, row)
 
 
 def diagnostic_from_json(row: list[Any]) -> Diagnostic:

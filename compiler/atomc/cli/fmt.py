@@ -50,14 +50,14 @@ def command(paths: tuple[Path, ...], check: bool, diff: bool) -> None:
 
 
 def _files(named: tuple[Path, ...], problems: list[Diagnostic]) -> Iterator[Path]:
-    from atomc.build.report import located
+    from atomc.build.report import prefix_paths
     from atomc.build.sources import scan
     from atomc.support import folders
 
     for path in named or [folders.source_folder(config.load(), None)]:
         if path.is_dir():
             sources = scan(path)
-            problems += located(sources.problems, shown(path))
+            problems += prefix_paths(sources.problems, shown(path))
             yield from (path / name for name in sources.stamps)
         else:
             yield path

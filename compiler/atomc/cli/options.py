@@ -1,4 +1,4 @@
-"""Options that several commands share, so that they are spelt and explained alike."""
+"""Options that several commands share, so that their names and help texts agree."""
 
 import contextlib
 from collections.abc import Callable, Sequence
@@ -18,7 +18,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 class _AtLeast(click.types.IntParamType):
-    """Click's own range would add `x>=1` to the help of every option."""
+    """An integer with a minimum. `click.IntRange` would add `x>=1` to the help of every option."""
 
     def __init__(self, least: int) -> None:
         self._least = least
@@ -31,6 +31,8 @@ class _AtLeast(click.types.IntParamType):
 
 
 class _Path(click.Path):
+    """A path that may not be `-`."""
+
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         if value == "-":
             self.fail("it must be a path, not `-`.", param, ctx)
@@ -50,8 +52,8 @@ strict = click.option("--strict/--no-strict", default=None, help="Fail on warnin
 tokenizer = click.option(
     "--tokenizer", metavar="NAME", help="o200k_base, another tiktoken encoding, estimate or hf:NAME_OR_PATH."
 )
-jobs = count("-j", "--jobs", least=1, help="Processes.  [default: every core, if it pays]")
-# It is no setting of atomc.toml, because a repository must not choose where the user's key is sent.
+jobs = count("-j", "--jobs", least=1, help="Worker processes.  [default: all cores for a large job]")
+# This cannot be set in atomc.toml, because a repository must not choose where the user's API key is sent.
 base_url = click.option(
     "--base-url", metavar="URL", envvar="ATOMC_BASE_URL", help="An OpenAI-compatible server.  [default: Ollama]"
 )
@@ -66,7 +68,7 @@ def open_catalogue(folder: Path | None) -> "contextlib.closing[Catalogue]":
 
 
 def unmatched(catalogue: "Catalogue", groups: Sequence[Sequence[str]]) -> str:
-    """A sentence on each value of a filter that no atom has."""
+    """Return a sentence for each filter value that no atom has, with a spelling suggestion."""
     known = {label for card in catalogue.cards() for label in card.labels()} if groups else set()
     sentences = []
     for key, _, value in (label.partition(":") for group in groups for label in group if label not in known):
@@ -76,11 +78,13 @@ def unmatched(catalogue: "Catalogue", groups: Sequence[Sequence[str]]) -> str:
 
 
 def output_format(*choices: str) -> Callable[[F], F]:
-    """`--format`, as the parameter `style`. The first choice is the default."""
+    """Return the `--format` option, passed as the parameter `style`. The first choice is the default."""
     return click.option("--format", "style", type=click.Choice(choices), default=choices[0], show_default=True)
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+    """Combine several option decorators into one."""
+
     def apply(command: F) -> F:
         for option in reversed(options):
             command = option(command)

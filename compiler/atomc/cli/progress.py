@@ -1,4 +1,4 @@
-"""A progress bar, on a terminal and for work that turns out to be long."""
+"""A progress bar, shown on a terminal once an operation has run for half a second."""
 
 import contextlib
 import sys
@@ -11,24 +11,25 @@ from atomc.support.progress import Progress, unwatched
 if TYPE_CHECKING:
     import rich.progress
 
-_PATIENCE_SECONDS = 0.5
+_DELAY_SECONDS = 0.5
 _REDRAW_SECONDS = 0.1
 
 
 @contextlib.contextmanager
 def progress_bar(*, unless: bool = False) -> Iterator[Progress]:
+    """Yield a progress callback that draws on stderr. With `unless`, or without a terminal, it draws nothing."""
     if unless or not sys.stderr.isatty():
         yield unwatched
         return
     bar: rich.progress.Progress | None = None
-    due = time.monotonic() + _PATIENCE_SECONDS
+    next_redraw = time.monotonic() + _DELAY_SECONDS
 
     def show(stage: str, done: int, total: int | None) -> None:
-        nonlocal bar, due
-        if time.monotonic() >= due:
+        nonlocal bar, next_redraw
+        if time.monotonic() >= next_redraw:
             bar = bar or _start()
             bar.update(bar.task_ids[0], description=stage, completed=done, total=total, refresh=True)
-            due = time.monotonic() + _REDRAW_SECONDS
+            next_redraw = time.monotonic() + _REDRAW_SECONDS
 
     try:
         yield show
@@ -42,7 +43,7 @@ def _start() -> "rich.progress.Progress":
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
     columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn()
-    # It is redrawn by hand, because a process with a thread of its own cannot safely fork workers.
+    # Automatic refresh would start a thread, and a process with threads cannot safely fork workers.
     bar = Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False)
     bar.add_task("", total=None)
     bar.start()

@@ -9,11 +9,11 @@ from atomc.language import links
 from atomc.language.syntax.tree import (
     Comment,
     Declaration,
-    Document,
     Field,
     List,
     Object,
     Scalar,
+    SyntaxTree,
     Value,
     canonical,
     first_values,
@@ -140,7 +140,7 @@ class Atom:
 
 
 def atoms_of(
-    document: Document, verbs: Collection[str] = links.VERBS, slugs: Mapping[str, str] | None = None
+    document: SyntaxTree, verbs: Collection[str] = links.VERBS, slugs: Mapping[str, str] | None = None
 ) -> list[Atom]:
     """A document's atoms. A `// Source:` credit at the top of the file covers those without their own."""
     atoms: list[Atom] = []

@@ -26,15 +26,22 @@ class Link(NamedTuple):
     end_column: int
 
 
-class Entry(NamedTuple):
+class TokenCounts(NamedTuple):
+    """An atom's size at each level."""
+
+    summary: int = 0
+    core: int = 0
+    full: int = 0
+
+
+class AtomEntry(NamedTuple):
     id: str
     kind: str
     #: Where the id is written. The file is relative to the source folder.
     place: Place
     claim: str
     cluster: str
-    #: The counts of summary, core and full.
-    tokens: tuple[int, int, int]
+    tokens: TokenCounts
     quality: str | None
     #: None for an active atom, and "" for one deprecated without a date.
     deprecated_at: str | None

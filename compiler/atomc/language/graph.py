@@ -4,27 +4,27 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from atomc.language.entry import Entry, Link
+from atomc.language.entry import AtomEntry, Link
 from atomc.language.links import ROLES, SUPERSEDED_BY
 
 
 class Graph:
     """Links the entries of a corpus. Of two with one id, the first counts."""
 
-    def __init__(self, entries: Iterable[Entry], kinds: Iterable[str] = ()) -> None:
-        self.entries: dict[str, Entry] = {}
+    def __init__(self, entries: Iterable[AtomEntry], kinds: Iterable[str] = ()) -> None:
+        self.entries: dict[str, AtomEntry] = {}
         for entry in entries:
             self.entries.setdefault(entry.id, entry)
         self._kinds = {*kinds, *(entry.kind for entry in self.entries.values())}
 
-    def target(self, entry: Entry, link: Link) -> str:
+    def target(self, entry: AtomEntry, link: Link) -> str:
         """The id that a link means. A slug that means no atom, or several, stays as written."""
         if link.target.startswith("@"):
             return link.target
         found = self.candidates(entry, link.target)
         return found[0] if len(found) == 1 else link.target
 
-    def candidates(self, entry: Entry, slug: str) -> list[str]:
+    def candidates(self, entry: AtomEntry, slug: str) -> list[str]:
         """The active atoms that a slug may mean, by the first rule that finds any. The atom's own scope wins."""
         named, prefixed = self._slugs
         scope = entry.id.partition("/")[0]
@@ -33,11 +33,11 @@ class Graph:
                 return found
         return []
 
-    def targets(self, entry: Entry, *verbs: str) -> Iterator[tuple[Link, str]]:
+    def targets(self, entry: AtomEntry, *verbs: str) -> Iterator[tuple[Link, str]]:
         """An entry's links with any of these verbs, each with the id that it means."""
         return ((link, self.target(entry, link)) for link in entry.links if link.verb in verbs)
 
-    def successor(self, entry: Entry) -> str | None:
+    def successor(self, entry: AtomEntry) -> str | None:
         return next((target for _, target in self.targets(entry, SUPERSEDED_BY)), None)
 
     @cached_property

@@ -6,6 +6,13 @@ from typing import Any, NamedTuple
 from atomc.support.codes import SEVERITIES, Severity
 
 
+class Position(NamedTuple):
+    """A line and a column, both counted from 1."""
+
+    line: int
+    column: int
+
+
 class Place(NamedTuple):
     """A stretch of one line. Lines and columns count from 1, in code points; `end_column` is exclusive."""
 
@@ -13,6 +20,10 @@ class Place(NamedTuple):
     line: int = 1
     column: int = 1
     end_column: int = 1
+
+    @property
+    def start(self) -> Position:
+        return Position(self.line, self.column)
 
 
 class Related(NamedTuple):
@@ -50,14 +61,13 @@ class Diagnostic(NamedTuple):
         return f"{where}{self.severity}[{self.code}]: {self.message}"
 
 
-class Silence(NamedTuple):
+class Suppression(NamedTuple):
     """A comment's request to leave one code unreported in a stretch of its file."""
 
     #: Empty if the comment is meant for atomc but cannot be read.
     code: str
-    #: Each a line and a column.
-    start: tuple[int, int]
-    end: tuple[int, int]
+    start: Position
+    end: Position
     #: Where the comment is.
     place: Place
 

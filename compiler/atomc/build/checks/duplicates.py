@@ -9,7 +9,7 @@ from itertools import chain, pairwise
 
 from atomc.build.projections.parts import BOOKKEEPING
 from atomc.language.atom import Atom
-from atomc.language.entry import Entry
+from atomc.language.entry import AtomEntry
 from atomc.language.syntax.tree import scalars
 from atomc.support.diagnostics import Diagnostic, Related, diagnose
 from atomc.support.text.prose import CJK
@@ -35,9 +35,9 @@ def shingles(atom: Atom) -> bytes:
     return array("I", sorted(pairs)).tobytes()
 
 
-def check_duplicates(atoms: Iterable[tuple[Entry, bytes]]) -> Iterator[Diagnostic]:
+def check_duplicates(atoms: Iterable[tuple[AtomEntry, bytes]]) -> Iterator[Diagnostic]:
     """Each atom that is like an earlier one. A group of n gives n - 1 diagnostics."""
-    originals: list[tuple[Entry, memoryview]] = []
+    originals: list[tuple[AtomEntry, memoryview]] = []
     index: dict[int, deque[int]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))
     for entry, packed in atoms:
         hashes = memoryview(packed).cast("I")

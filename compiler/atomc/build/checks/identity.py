@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from atomc.language.atom import Atom
-from atomc.language.entry import Entry
+from atomc.language.entry import AtomEntry
 from atomc.language.ids import folded, id_fault
 from atomc.language.syntax.tree import Scalar
 from atomc.support.diagnostics import Diagnostic, Related, diagnose, quoted
@@ -22,9 +22,9 @@ def check_id(atom: Atom) -> Diagnostic | None:
     return None
 
 
-def check_distinct(entries: Iterable[Entry]) -> Iterator[Diagnostic]:
-    ids: dict[str, Entry] = {}
-    scopes: dict[str, Entry] = {}
+def check_distinct(entries: Iterable[AtomEntry]) -> Iterator[Diagnostic]:
+    ids: dict[str, AtomEntry] = {}
+    scopes: dict[str, AtomEntry] = {}
     for entry in entries:
         key = folded(entry.id)
         first = ids.setdefault(key, entry)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from functools import cache
 from itertools import pairwise
 
-from atomc.language.entry import Entry, Link
+from atomc.language.entry import AtomEntry, Link
 from atomc.language.graph import Graph, components
 from atomc.language.links import ROLES
 from atomc.support.diagnostics import Diagnostic, Related, diagnose, quoted
@@ -31,7 +31,7 @@ def check_references(graph: Graph, unparsed: Collection[str]) -> Iterator[Diagno
                 yield _unknown(graph, entry, link, suggest)
 
 
-def _unknown(graph: Graph, entry: Entry, link: Link, suggest: Callable[[str], str | None]) -> Diagnostic:
+def _unknown(graph: Graph, entry: AtomEntry, link: Link, suggest: Callable[[str], str | None]) -> Diagnostic:
     message, hint = f"no atom has the id {quoted(link.target)}", None
     if not link.target.startswith("@"):
         message = f"no active atom goes by {quoted(link.target)}"

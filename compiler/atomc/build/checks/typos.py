@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 
-from atomc.build.projections.layouts import USUAL
+from atomc.build.projections.layouts import DEFAULT_LAYOUTS
 from atomc.build.projections.parts import BOOKKEEPING, CLOSING, Outline
 from atomc.language import links
 from atomc.language.atom import Atom
@@ -16,7 +16,7 @@ from atomc.support.spelling import did_you_mean, nearest
 
 _COMMON = (*BOOKKEEPING, *CLOSING, *links.CONTRACT_KEYS, "description", "label")
 #: Keys that some kind uses, and so are words in their own right.
-_REAL = {*USUAL, *(key for kind in builtin.PLUGIN.kinds for key in (*kind.claim, *kind.core, *kind.full))}
+_REAL = {*DEFAULT_LAYOUTS, *(key for kind in builtin.PLUGIN.kinds for key in (*kind.claim, *kind.core, *kind.full))}
 _INNER = {
     **dict.fromkeys(links.CONTRACT_KEYS, (links.MUST_INCLUDE, links.MUST_AVOID, links.CONDITIONAL)),
     "lifecycle": ("deprecated-at", links.SUPERSEDED_BY, "status"),

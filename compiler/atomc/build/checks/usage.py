@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
 from atomc.build.checks.facts import BARE, QUOTED
-from atomc.language.entry import TO_AVOID, Entry, Link
+from atomc.language.entry import TO_AVOID, AtomEntry, Link
 from atomc.language.graph import Graph
 from atomc.language.links import MUST_AVOID, SUPERSEDED_BY
 from atomc.support.diagnostics import Diagnostic, Related, diagnose
@@ -33,7 +33,7 @@ _HISTORICAL = ("derived-from", "conflicts", "contradicts", MUST_AVOID)
 
 
 def check_mentions(
-    graph: Graph, mentions: Iterable[tuple[Entry, list[Link]]], unparsed: Collection[str]
+    graph: Graph, mentions: Iterable[tuple[AtomEntry, list[Link]]], unparsed: Collection[str]
 ) -> Iterator[Diagnostic]:
     """References outside edges. In quotes, one to a scope that the corpus lacks may be an npm package."""
     scopes = {atom_id.partition("/")[0] for atom_id in graph.entries}
@@ -60,7 +60,7 @@ def check_links(graph: Graph, built_in: Collection[str]) -> Iterator[Diagnostic]
                     yield diagnose("unsuitable-edge", fault[0], entry.place_of(link), atom=entry.id, hint=fault[1])
 
 
-def _unsuitable(entry: Entry, link: Link, target: Entry) -> tuple[str, str] | None:
+def _unsuitable(entry: AtomEntry, link: Link, target: AtomEntry) -> tuple[str, str] | None:
     kinds = {entry.kind, target.kind}
     if link.verb in ("extends", "specializes") and len(kinds) > 1 and not any(kinds <= it for it in _FAMILIES):
         return (
@@ -73,7 +73,7 @@ def _unsuitable(entry: Entry, link: Link, target: Entry) -> tuple[str, str] | No
     return None
 
 
-def _deprecated(graph: Graph, entry: Entry, link: Link, target: Entry) -> Iterator[Diagnostic]:
+def _deprecated(graph: Graph, entry: AtomEntry, link: Link, target: AtomEntry) -> Iterator[Diagnostic]:
     if target.deprecated_at is None or link.verb in _HISTORICAL:
         return
     successor = graph.successor(target)

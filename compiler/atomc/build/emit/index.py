@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from atomc.language.entry import Entry
+from atomc.language.entry import AtomEntry
 from atomc.language.graph import Graph
 from atomc.support import formats
 
@@ -23,8 +23,8 @@ _LISTED = re.compile(r'<atom id="(@[^"<>&]+)"')
 
 
 def index_xml(graph: Graph, tokenizer: str, aims: Mapping[str, int], ceilings: Mapping[str, int]) -> str:
-    clusters: dict[str, list[Entry]] = defaultdict(list)
-    deprecated: list[Entry] = []
+    clusters: dict[str, list[AtomEntry]] = defaultdict(list)
+    deprecated: list[AtomEntry] = []
     for atom_id in sorted(graph.entries):
         entry = graph.entries[atom_id]
         (clusters[entry.cluster] if entry.deprecated_at is None else deprecated).append(entry)
@@ -35,7 +35,7 @@ def index_xml(graph: Graph, tokenizer: str, aims: Mapping[str, int], ceilings: M
     )
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
-        f'<prime_index version="1.0" total="{len(active)}" total_tokens="{sum(entry.tokens[2] for entry in active)}"'
+        f'<prime_index version="1.0" total="{len(active)}" total_tokens="{sum(entry.tokens.full for entry in active)}"'
         f' atomc_format="{formats.COMPILED_FOLDER}" tokenizer="{_attribute(tokenizer)}"{limits}>',
     ]
     for name in sorted(clusters):
@@ -55,13 +55,13 @@ def listed_ids(index: str) -> set[str]:
     return set(_LISTED.findall(index))
 
 
-def _cluster(name: str, entries: list[Entry], graph: Graph) -> Iterator[str]:
+def _cluster(name: str, entries: list[AtomEntry], graph: Graph) -> Iterator[str]:
     edges = graph.edges
     density = sum(len(edges[entry.id]) for entry in entries) / len(entries)
     yield f'  <cluster name="{_attribute(name)}" density="{density:.2f}">'
     for entry in entries:
         score = f' q="{entry.quality}"' if entry.quality else ""
-        yield f'    <atom id="{entry.id}" kind="{_attribute(entry.kind)}" tokens="{entry.tokens[2]}"{score}>'
+        yield f'    <atom id="{entry.id}" kind="{_attribute(entry.kind)}" tokens="{entry.tokens.full}"{score}>'
         yield f"      {_IN_TEXT.sub(_escape, entry.claim)}"
         for verb, target in edges[entry.id]:
             yield f'      <edge type="{verb}" target="{target if target in edges else _attribute(target)}"/>'

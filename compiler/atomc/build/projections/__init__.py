@@ -1,1 +1,1 @@
-"""The default splitter: an atom in, three Markdown texts out."""
+"""The default splitter, which renders an atom as summary, core and full Markdown."""

@@ -1,6 +1,6 @@
-"""Choosing the one line that says what an atom claims."""
+"""Chooses an atom's claim: the one line that its summary states."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from atomc.build.projections.layouts import flat
@@ -13,8 +13,9 @@ from atomc.support.text.prose import cut, one_line, sentences
 
 class Claim(NamedTuple):
     text: str
-    #: The key that it comes from, or "" if the atom has no text and the name stands in.
+    #: The field that the text comes from, or "" if the atom has no text and its name is used.
     key: str
+    #: Whether the text is the whole field, its first sentence, or a truncated sentence.
     extent: Literal["whole", "sentence", "cut"]
     #: Whether the kind lists that key as a claim. If not, the field keeps its own section.
     declared: bool
@@ -22,17 +23,17 @@ class Claim(NamedTuple):
 
 class _Candidate(NamedTuple):
     key: str
-    #: All of the value on one line, or "" if it holds code or a list that one line would garble.
+    #: The whole value on one line, or "" if it holds code or a list that needs several lines.
     whole: str
-    #: The text to take a first sentence or a cut from.
+    #: The text to shorten if `whole` does not fit.
     opening: str
     declared: bool
 
 
 def choose(atom: Atom, outline: Outline, parts: dict[str, Part], fits: Callable[[str], bool]) -> Claim | None:
-    """The first candidate that fits whole, else a first sentence that fits, else a cut. None if nothing fits."""
+    """Return the best claim that fits, or None: a whole field, else a first sentence, else a truncated one."""
     candidates = [_candidate(atom, parts[key], declared=True) for key in outline.claims if key in parts]
-    candidates = candidates or list(_stand_in(atom, outline, parts))
+    candidates = candidates or [_fallback(atom, outline, parts)]
     for key, whole, _, declared in candidates:
         if whole and fits(whole):
             return Claim(whole, key, "whole", declared)
@@ -58,24 +59,26 @@ def _candidate(atom: Atom, part: Part, *, declared: bool) -> _Candidate:
     return _Candidate(part.key, whole, prose[0] if prose else one_line(value.content).strip(" \t"), declared)
 
 
-def _stand_in(atom: Atom, outline: Outline, parts: dict[str, Part]) -> Iterator[_Candidate]:
-    """For an atom without a claim field: its first prose, else its first text, else its name."""
+def _fallback(atom: Atom, outline: Outline, parts: dict[str, Part]) -> _Candidate:
+    """Return a candidate for an atom without a claim field: its first prose, else any text, else its name."""
 
     def rank(part: Part) -> tuple[bool, bool, bool]:
         has_phrase = any(" " in scalar.content or not scalar.content.isascii() for scalar in scalars(part.values[0]))
         return part.key in BOOKKEEPING or part.key in atom.verbs, not has_phrase, part.layout == "code"
 
     if not parts:
-        yield _Candidate("", atom.name, atom.name, False)
-        return
+        return _Candidate("", atom.name, atom.name, False)
     part = min((parts[key] for key in outline.full(atom, parts)), key=rank)
     key, whole, opening, _ = _candidate(atom, part, declared=False)
-    # Out of its field, "high" or "Use a plain loop." would be a riddle or a falsehood, so the title stays.
-    yield _Candidate(key, whole and f"{part.title}: {whole}", f"{part.title}: {opening}", False)
+    # The field's title is kept, because "high" or "Use a plain loop." could mislead without it.
+    return _Candidate(key, whole and f"{part.title}: {whole}", f"{part.title}: {opening}", False)
 
 
 def lead(claim: Claim, parts: dict[str, Part]) -> tuple[str, list[Block] | None]:
-    """The opening line of full, and what is left of its field. None if the field keeps its own section."""
+    """Split the claim's field into the opening line of full and the remaining blocks.
+
+    The blocks are None if the field keeps its own section.
+    """
     if not claim.declared:
         return "", None
     part = parts[claim.key]

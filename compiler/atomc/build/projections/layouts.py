@@ -1,4 +1,4 @@
-"""Setting a field's value as Markdown. Every layout takes a string, a list or an object."""
+"""Renders a field's value as Markdown. Every layout accepts a string, a list or an object."""
 
 import re
 from collections.abc import Iterable
@@ -7,8 +7,8 @@ from atomc.language.links import REFERENCE
 from atomc.language.syntax.tree import Field, List, Object, Scalar, Value, canonical, is_empty, items_of
 from atomc.support.text.markdown import FENCE, LIST_MARKER, Block, as_typed, blocks, fenced, hang, inline_code, is_wordy
 
-#: The layout of keys that mean the same in every kind. A kind's own choice comes first.
-USUAL = {
+#: The layouts of keys that mean the same in every kind. A kind's own `layout` overrides them.
+DEFAULT_LAYOUTS = {
     **dict.fromkeys(("code", "css", "html", "bad-code", "good-code", "snippet"), "code"),
     **dict.fromkeys(("signature", "predicate", "formula"), "expression"),
     **dict.fromkeys(("parameters", "input", "output"), "members"),
@@ -21,11 +21,11 @@ _SENTENCE_ENDS = (".", "!", "?", "。")
 _SHORT_ITEM = 40
 _SHORT_LIST = 120
 _SHORT_OBJECT = 140
-_OWN_NUMBER = re.compile(r"(\d{1,9})[.)] ")
+_STEP_NUMBER = re.compile(r"(\d{1,9})[.)] ")
 
 
-def set_value(value: Value, layout: str = "", language: str = "") -> list[Block]:
-    """A value's blocks. `language` labels the fence of the `code` layout."""
+def render_value(value: Value, layout: str = "", language: str = "") -> list[Block]:
+    """Return a value's Markdown blocks. `language` labels the fence of the `code` layout."""
     if layout == "code":
         return _code(value, language)
     if isinstance(value, Scalar):
@@ -44,7 +44,7 @@ def set_value(value: Value, layout: str = "", language: str = "") -> list[Block]
 
 
 def markdown(value: Value) -> str:
-    return joined(set_value(value))
+    return joined(render_value(value))
 
 
 def joined(found: list[Block]) -> str:
@@ -52,7 +52,7 @@ def joined(found: list[Block]) -> str:
 
 
 def flat(value: Value) -> str:
-    """A value on one line, if its text allows that."""
+    """Return a value as plain text, on one line unless a string in it has several."""
     if isinstance(value, Scalar):
         return value.content
     if isinstance(value, List):
@@ -88,7 +88,7 @@ def _code(value: Value, language: str) -> list[Block]:
 
 
 def _pseudo_code(value: List) -> str | None:
-    """Unquoted lines whose indentation differs, fenced with that indentation."""
+    """Return a code block that keeps the indentation of unquoted lines, or None if they are all aligned."""
     indents = {item.indent for item in value.items if isinstance(item, Scalar) and item.type == "EXPRESSION"}
     lines = [item for item in value.items if isinstance(item, Scalar) and "\n" not in item.content]
     if not indents - {-1} or len(lines) < len(value.items):
@@ -108,7 +108,7 @@ def _sides(value: List | Object) -> list[Block]:
 
 
 def _named(value: List | Object) -> Iterable[Field | Value]:
-    """The members of a shape. `{ name: x, … }` in a list says the same as `x: { … }` in an object."""
+    """Yield the members for the `members` layout. `{ name: x, … }` in a list is treated as `x: { … }`."""
     if isinstance(value, Object):
         yield from value.fields
         return
@@ -136,8 +136,8 @@ def _member(member: Field | Value) -> str:
     return _labelled(f"{label}:", value)
 
 
-def _row(value: List, between: str = ", ") -> str | None:
-    """A list of a few short names, on one line."""
+def _row(value: List, separator: str = ", ") -> str | None:
+    """Join a list of a few short names on one line. Return None for any other list."""
     names = []
     for item in value.items:
         if not isinstance(item, Scalar) or "\n" in item.content or "," in item.content:
@@ -145,7 +145,7 @@ def _row(value: List, between: str = ", ") -> str | None:
         if item.content.endswith(_SENTENCE_ENDS) or (len(item.content) > _SHORT_ITEM and not _is_reference(item)):
             return None
         names.append(item.content or '""')
-    row = between.join(names)
+    row = separator.join(names)
     return row if 0 < len(row) <= _SHORT_LIST and not row.startswith(("```", "~~~")) else None
 
 
@@ -160,7 +160,7 @@ def _items(value: List | Object) -> Iterable[str]:
 
 
 def _item(value: Value) -> str:
-    """A list item's text, without its marker."""
+    """Return a list item's text, without its marker."""
     if isinstance(value, Scalar):
         return joined(_scalar(value, ""))
     if isinstance(value, List):
@@ -173,20 +173,22 @@ def _item(value: Value) -> str:
 
 
 def _entries_row(value: Object, entries: list[str]) -> str | None:
-    """An object of a few short entries, on one line."""
+    """Join an object's entries on one line. Return None if that would be long or ambiguous."""
     row = "; ".join(entries)
     shallow = not any(isinstance(field.value, Object) and field.value.fields for field in value.fields)
-    clear = row.count(";") == len(entries) - 1 and not any(entry.endswith(_SENTENCE_ENDS) for entry in entries[:-1])
-    return row if shallow and clear and len(row) <= _SHORT_OBJECT and "\n" not in row else None
+    unambiguous = row.count(";") == len(entries) - 1 and not any(
+        entry.endswith(_SENTENCE_ENDS) for entry in entries[:-1]
+    )
+    return row if shallow and unambiguous and len(row) <= _SHORT_OBJECT and "\n" not in row else None
 
 
 def _entry(field: Field) -> str:
     key = field.key.replace("\n", " ") or '""'
-    return _labelled(f"{key}:", field.value, USUAL.get(canonical(key), ""))
+    return _labelled(f"{key}:", field.value, DEFAULT_LAYOUTS.get(canonical(key), ""))
 
 
 def _labelled(label: str, value: Value, layout: str = "") -> str:
-    """A label with its value: beside it where that reads well, else under it."""
+    """Return a label and its value. A list or a code block goes under the label, and other text beside it."""
     if is_empty(value):
         return f"{label} " + ('""' if isinstance(value, Scalar) else "[]" if isinstance(value, List) else "{}")
     if isinstance(value, Object) and layout in ("", "prose", "members"):
@@ -195,15 +197,15 @@ def _labelled(label: str, value: Value, layout: str = "") -> str:
         return f"{label} {{ {row} }}" if row else "\n".join([label, *(hang("- ", entry) for entry in entries)])
     if layout == "code" and isinstance(value, Scalar) and "\n" not in value.content:
         layout = "expression"
-    text = joined(set_value(value, layout))
+    text = joined(render_value(value, layout))
     first_line = text.partition("\n")[0]
-    apart = FENCE.match(first_line) or (LIST_MARKER.match(first_line) and not isinstance(value, Scalar))
-    return f"{label}\n{text}" if apart or ("\n" in text and LIST_MARKER.match(text)) else f"{label} {text}"
+    starts_block = FENCE.match(first_line) or (LIST_MARKER.match(first_line) and not isinstance(value, Scalar))
+    return f"{label}\n{text}" if starts_block or ("\n" in text and LIST_MARKER.match(text)) else f"{label} {text}"
 
 
 def _numbered(steps: Iterable[str]) -> Iterable[str]:
     for number, step in enumerate(steps, 1):
-        own = _OWN_NUMBER.match(step)
+        own = _STEP_NUMBER.match(step)
         yield hang(own[0], step[own.end() :]) if own and int(own[1]) == number else hang(f"{number}. ", step)
 
 

@@ -1,31 +1,31 @@
-"""An atom's fields as Markdown, sorted into what may be the claim, what core holds, and the rest."""
+"""Renders an atom's fields as Markdown parts, and orders them for the claim, core and full."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from atomc.build.projections.layouts import USUAL, joined, set_value
+from atomc.build.projections.layouts import DEFAULT_LAYOUTS, joined, render_value
 from atomc.language.atom import Atom
 from atomc.language.kinds.kind import Kind
 from atomc.language.links import SUPERSEDED_BY
 from atomc.language.syntax.tree import List, Object, Scalar, Value, canonical, is_empty, items_of
 from atomc.support.text.markdown import LIST_MARKER, Block
 
-#: What closes a full projection, in this order, before the edges.
+#: The fields that come last in full, in this order, before the edges.
 CLOSING = ("rationale", "examples", "counter-examples", "notes", "source", "sources")
-#: Bookkeeping, which is never a claim and which core does not mention.
+#: Metadata fields. They are not used as a claim, and core does not list them as omitted.
 BOOKKEEPING = ("id", "version", "name", "kind", "domain", "tags", "globs", "quality", "lifecycle", "_meta")
 DEPRECATED = "Deprecated"
 
-_LONGEST_FACT = 100
+_MAX_INLINE_LENGTH = 100
 _ACRONYMS = ("url", "css", "html", "isbn")
-_FENCES = ("css", "html")
+_LANGUAGE_KEYS = ("css", "html")
 _LANGUAGE = re.compile(r"[\w+#.-]{1,30}")
 
 
 class Section(NamedTuple):
-    """A field as a template gets it."""
+    """A rendered field, as templates receive it."""
 
     key: str
     title: str
@@ -36,7 +36,7 @@ class Section(NamedTuple):
 
 
 class Part(NamedTuple):
-    """All that was written under one key."""
+    """The values of one key, with their Markdown blocks."""
 
     key: str
     title: str
@@ -61,7 +61,7 @@ class Part(NamedTuple):
         if not self.title:
             return Section(self.key, self.title, text, "plain")
         if self.layout == "line" or (
-            len(text) <= _LONGEST_FACT
+            len(text) <= _MAX_INLINE_LENGTH
             and self.layout not in ("prose", "list", "steps", "verbatim")
             and "\n" not in text
             and not text.endswith((".", "!", "?", "。"))
@@ -72,16 +72,16 @@ class Part(NamedTuple):
 
 
 class Outline:
-    """What a kind says about the order of fields, worked out once."""
+    """A kind's field order and layouts, with canonical keys. It is computed once for each kind."""
 
     def __init__(self, kind: Kind) -> None:
         self.claims = list(dict.fromkeys(map(canonical, [*kind.claim, "description", "label"])))
         self._core = [canonical(key) for key in kind.core]
         self._full = [canonical(key) for key in kind.full]
-        self.layouts = USUAL | {canonical(key): layout for key, layout in kind.layout.items()}
+        self.layouts = DEFAULT_LAYOUTS | {canonical(key): layout for key, layout in kind.layout.items()}
 
     def core(self, atom: Atom, parts: dict[str, Part], *, or_unlisted: bool) -> list[str]:
-        """The atom's core keys, by priority. If it has none, `or_unlisted` takes those that the kind does not know."""
+        """Return the atom's core keys by priority. `or_unlisted` falls back to keys that the kind does not list."""
         keys = _matching(self._core, atom, parts)
         if keys or not self._core or not or_unlisted:
             return keys
@@ -89,7 +89,7 @@ class Outline:
         return [key for key in _matching(["*"], atom, parts) if key not in known]
 
     def full(self, atom: Atom, parts: dict[str, Part]) -> list[str]:
-        """All the atom's keys, in the order of full."""
+        """Return all the atom's keys, in the order in which full shows them."""
         first = [key for key in self.claims if key in parts] + _matching(self._core + self._full, atom, parts)
         last = [key for key in (*CLOSING, *atom.verbs, "domain", "tags", "lifecycle", "_meta") if key in parts]
         middle = [key for key in parts if key not in last]
@@ -108,7 +108,7 @@ def _matching(patterns: Sequence[str], atom: Atom, parts: dict[str, Part]) -> li
 
 
 def parts_of(atom: Atom, outline: Outline) -> dict[str, Part]:
-    """A part for each key that holds something which the title, the identity line or the notice does not."""
+    """Return a part for each non-empty key, leaving out what the heading, id line and deprecation notice show."""
     language = atom.text("language")
     language = language.lower() if _LANGUAGE.fullmatch(language) else ""
     parts = {}
@@ -127,30 +127,30 @@ def parts_of(atom: Atom, outline: Outline) -> dict[str, Part]:
         if values := [value for value in values if not is_empty(value)]:
             title = "" if key == "description" else title_of(key)
             parts[key] = Part(
-                key, title, values, blocks_of(values, layout, key if key in _FENCES else language), layout
+                key, title, values, blocks_of(values, layout, key if key in _LANGUAGE_KEYS else language), layout
             )
     return parts
 
 
 def blocks_of(values: Iterable[Value], layout: str, language: str = "") -> list[Block]:
-    """The blocks of a key's values, one value after another."""
+    """Return the Markdown blocks of a key's values, with a blank line between values."""
     found: list[Block] = []
     for value in values:
-        own = set_value(value, layout, language)
+        own = render_value(value, layout, language)
         found += [own[0]._replace(lead="\n\n"), *own[1:]] if found else own
     return found
 
 
 @lru_cache(maxsize=1024)
 def title_of(key: str) -> str:
-    """`applies-to` as `Applies to`. A quoted key that is more than a word keeps its spelling."""
+    """Turn a key into a title: `applies-to` becomes `Applies to`. A key of several words keeps its spelling."""
     words = key.strip("_").replace("-", " ") if key.replace("-", "_").isidentifier() else key.replace("\n", " ")
     words = words.replace("anti pattern", "anti-pattern").replace("counter ", "counter-")
     return key.upper() if key in _ACRONYMS else words[:1].upper() + words[1:] or f'"{key}"'
 
 
 def notice(atom: Atom, *, dated: bool) -> list[Section]:
-    """The warning that every level of a deprecated atom carries."""
+    """Return the deprecation notice that every level shows, or nothing for an active atom."""
     if not atom.deprecated:
         return []
     since = f"since {atom.deprecated_at}; " if dated and atom.deprecated_at else ""
@@ -159,24 +159,24 @@ def notice(atom: Atom, *, dated: bool) -> list[Section]:
 
 
 def identity(atom: Atom) -> Section:
-    """The line of full that says which atom this is."""
+    """Return the line of full that states the atom's id, kind and version."""
     header = [atom.node.name] if atom.node.name != atom.name else []
     kind = " ".join([*(decorator.text for decorator in atom.node.decorators), atom.kind, *header])
     return Section("id", "", f"`{atom.id}` ({kind}, version {atom.version})", "plain")
 
 
 def _distinct(values: list[Value]) -> List:
-    """The items of an edge's fields, with each plain target once."""
+    """Merge the items of an edge's fields, dropping repeated targets."""
     items = [item for value in values for item in items_of(value)]
     return List(list({item.content if isinstance(item, Scalar) else id(item): item for item in items}.values()))
 
 
 def _without_notice(lifecycle: Object, atom: Atom) -> Object:
-    told = {("deprecated-at", atom.deprecated_at), (SUPERSEDED_BY, atom.successor)}
+    in_notice = {("deprecated-at", atom.deprecated_at), (SUPERSEDED_BY, atom.successor)}
     return Object(
         [
             field
             for field in lifecycle.fields
-            if not (isinstance(field.value, Scalar) and (canonical(field.key), field.value.content) in told)
+            if not (isinstance(field.value, Scalar) and (canonical(field.key), field.value.content) in in_notice)
         ]
     )

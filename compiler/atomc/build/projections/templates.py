@@ -1,4 +1,4 @@
-"""The Jinja templates of the three levels, run in a sandbox."""
+"""Loads the Jinja templates of the three levels and renders them in a sandbox."""
 
 import traceback
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -23,13 +23,13 @@ from atomc.support.spelling import did_you_mean, nearest
 from atomc.support.text.markdown import fenced
 
 _PUBLIC = frozenset({"id", "kind", "name", "version", "fields", "edges", "deprecated", "successor"})
-_PAGES = [f"{level}.md.j2" for level in LEVELS]
-#: The most that `*` or `**` may make, so that a template cannot exhaust memory in one step.
-_LARGEST = 100_000
+_LEVEL_TEMPLATES = [f"{level}.md.j2" for level in LEVELS]
+#: The longest sequence that `*` may build, so that a template cannot exhaust memory in one step.
+_MAX_RESULT_LENGTH = 100_000
 
 
-class _Absent(jinja2.Undefined):
-    """False and empty, so that a template can test for an optional field, but an error to print."""
+class _MissingField(jinja2.Undefined):
+    """An undefined value that is false and empty in tests and loops, but raises an error when printed."""
 
     __str__ = jinja2.Undefined._fail_with_undefined_error
 
@@ -46,13 +46,15 @@ class _Sandbox(ImmutableSandboxedEnvironment):
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         sizes = [len(side) if isinstance(side, Sequence) else abs(side) for side in (left, right)]
         repeats = isinstance(left, Sequence) or isinstance(right, Sequence)
-        if (operator == "**" and sizes[1] * len(str(left)) > 1000) or (repeats and sizes[0] * sizes[1] > _LARGEST):
+        if (operator == "**" and sizes[1] * len(str(left)) > 1000) or (
+            repeats and sizes[0] * sizes[1] > _MAX_RESULT_LENGTH
+        ):
             raise SecurityError(f"the result of `{operator}` would be too large")
         return super().call_binop(context, operator, left, right)
 
 
 def _printed(value: Any) -> Any:
-    """What `{{ value }}` prints: Markdown, never Python's own notation."""
+    """Convert the value of `{{ value }}` to Markdown, so that Python's own notation is never printed."""
     if type(value) is str or isinstance(value, jinja2.Undefined):
         return value
     return "" if value is None else markdown(_as_value(value))
@@ -71,7 +73,10 @@ def _as_value(value: Any) -> Value:
 
 
 class Templates:
-    """A project's templates over its plugins', over the shipped ones. A broken one is refused at once."""
+    """The templates of a project, which override its plugins', which override the shipped ones.
+
+    The constructor raises `ConfigError` if a template is broken.
+    """
 
     def __init__(self, folders: Sequence[tuple[Path, str]]) -> None:
         self._paths: dict[str, Path] = {}
@@ -82,22 +87,22 @@ class Templates:
                 self._paths[name], self._labels[name] = path, prefix + name
         self._environment = _Sandbox(
             loader=jinja2.FunctionLoader(self._load),
-            undefined=_Absent,
+            undefined=_MissingField,
             finalize=_printed,
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
         )
-        # The same sources must give the same bytes.
+        # Random output would make builds irreproducible.
         del self._environment.globals["lipsum"], self._environment.filters["random"]
         self._environment.filters |= {"markdown": _printed, "fenced": lambda code, *how: fenced(str(code), *how)}
         self._chosen: dict[tuple[str, str], jinja2.Template] = {}
-        own = [name for name, path in self._paths.items() if not path.is_relative_to(folders[0][0])]
-        if problems := [problem for name in own for problem in self._vet(name)]:
+        custom = [name for name, path in self._paths.items() if not path.is_relative_to(folders[0][0])]
+        if problems := [problem for name in custom for problem in self._validate(name)]:
             raise ConfigError(*problems)
 
     def label(self, level: str, kind: str) -> str:
-        """How messages name the template of a level."""
+        """Return the name that messages use for a level's template."""
         return self._labels[self._name(level, kind)]
 
     def render(self, level: str, atom: Atom, claim: str, sections: list[Section], omitted: str = "") -> str:
@@ -105,7 +110,7 @@ class Templates:
             template = self._chosen.get((level, atom.kind))
             if template is None:
                 template = self._chosen[level, atom.kind] = self._environment.get_template(self._name(level, atom.kind))
-                # Jinja copies these for every render, which is slow for the chain of mappings that it makes.
+                # Jinja copies the globals on every render, which is slow for its ChainMap and fast for a dict.
                 template.globals = dict(template.globals)
             return template.render(atom=atom, claim=claim, sections=sections, omitted=omitted).strip(" \t\n") + "\n"
         except Exception as error:
@@ -119,13 +124,15 @@ class Templates:
         path = self._paths.get(name)
         return (read_source(path, shown(path)).text, self._labels[name], None) if path else None
 
-    def _vet(self, name: str) -> Iterator[Diagnostic]:
+    def _validate(self, name: str) -> Iterator[Diagnostic]:
         path, about = self._paths[name], f"the template {self._labels[name]}"
-        if path.name not in _PAGES and (meant := nearest(path.name, _PAGES, 3)):
-            yield diagnose("broken-template", f"{about} names no level", Place(shown(path)), hint=did_you_mean(meant))
+        if path.name not in _LEVEL_TEMPLATES and (meant := nearest(path.name, _LEVEL_TEMPLATES, 3)):
+            yield diagnose(
+                "broken-template", f"{about} is not named after a level", Place(shown(path)), hint=did_you_mean(meant)
+            )
         if path.resolve().suffix != ".j2":
             # Otherwise a repository could have any file of the machine copied into its output.
-            yield diagnose("broken-template", f"{about} is a link to something else", Place(shown(path)))
+            yield diagnose("broken-template", f"{about} is a link to a non-template", Place(shown(path)))
             return
         try:
             self._environment.get_template(name)

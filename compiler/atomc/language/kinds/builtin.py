@@ -1,6 +1,6 @@
-"""The kinds that atomc ships, declared as any plugin would declare them.
+"""The built-in kinds, declared through the plugin interface.
 
-None requires a field or fixes a type: in real corpora any field may be missing, and may be a
+None has required fields or field types, because in real corpora any field may be missing, and may be a
 string, a list or an object.
 """
 
@@ -16,13 +16,13 @@ def _kind(name: str, description: str, claim: str, core: str, full: str, **layou
 # fmt: off
 PLUGIN = Plugin(kinds=(
     _kind(
-        "fact", "Something that is true, and how sure that is.",
+        "fact", "A true statement, with a level of confidence.",
         claim="statement definition",
         core="confidence applies-to quantitative",
         full="counter-conditions evidence",
     ),
     _kind(
-        "term", "What a word means here.",
+        "term", "The definition of a word.",
         claim="meaning definition",
         core="aliases",
         full="disambiguate-from",
@@ -35,7 +35,7 @@ PLUGIN = Plugin(kinds=(
         value="constant value", members="variants",
     ),
     _kind(
-        "category", "A group of things of one sort.",
+        "category", "A named group of similar things.",
         claim="description category",
         core="parent members",
         full="composition-rules",
@@ -175,7 +175,7 @@ PLUGIN = Plugin(kinds=(
         full="environment",
     ),
     _kind(
-        "tradeoff", "A choice between goods, and how to make it.",
+        "tradeoff", "A choice between competing goals, and how to make it.",
         claim="description tension",
         core="axes options decision",
         full="cost-of-*",
@@ -188,7 +188,7 @@ PLUGIN = Plugin(kinds=(
         full="attributed-to",
     ),
     _kind(
-        "feedback", "What was learnt from using an atom.",
+        "feedback", "Lessons learnt from using an atom.",
         claim="description observation",
         core="target lessons ai-confidence",
         full="observations",
@@ -201,7 +201,7 @@ PLUGIN = Plugin(kinds=(
         verbatim="text rewrite", code="continues",
     ),
     _kind(
-        "section", "Neighbouring passages or sections, in short.",
+        "section", "A summary of neighbouring passages or sections.",
         claim="summary",
         core="context includes",
         full="written-by",

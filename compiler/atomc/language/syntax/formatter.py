@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from atomc.language.syntax.literals import BLOCK_MARKER
-from atomc.language.syntax.tree import Comment, Declaration, Document, Field, List, Object, Scalar, Value
+from atomc.language.syntax.tree import Comment, Declaration, Field, List, Object, Scalar, SyntaxTree, Value
 
 WIDTH = 100
 _STEP = "  "
@@ -24,12 +24,12 @@ class _Line(NamedTuple):
     comma: str = ""
 
 
-def format_document(document: Document) -> str:
+def format_document(document: SyntaxTree) -> str:
     return _Formatter(document).text()
 
 
 class _Formatter:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: SyntaxTree) -> None:
         self._document = document
         self._source = document.source.text
         self._comments = deque(document.comments)

@@ -8,12 +8,12 @@ from lark import Lark, Token, Transformer, UnexpectedToken
 from lark.lexer import Lexer
 
 from atomc.language.syntax.scanner import Lexicon, Scanner
-from atomc.language.syntax.tree import Declaration, Document, Field, List, Object, Scalar
+from atomc.language.syntax.tree import Declaration, Field, List, Object, Scalar, SyntaxTree
 from atomc.support.resources import data_folder
 from atomc.support.text.source import Source
 
 
-def parse(source: Source) -> Document:
+def parse(source: Source) -> SyntaxTree:
     """Parse one file, or raise `ParseError` for its first mistake."""
     lark, lexicon = _grammar()
     scanner = Scanner(source, lexicon)
@@ -24,7 +24,7 @@ def parse(source: Source) -> Document:
             declarations = feed(token, token.type == "$END")
         except UnexpectedToken:
             raise scanner.explain(token) from None
-    return Document(source, declarations, scanner.comments)
+    return SyntaxTree(source, declarations, scanner.comments)
 
 
 class _Builder(Transformer[Token, list[Declaration]]):

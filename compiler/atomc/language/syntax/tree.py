@@ -79,7 +79,7 @@ class Comment(NamedTuple):
     end: int
 
 
-class Document(NamedTuple):
+class SyntaxTree(NamedTuple):
     source: Source
     declarations: list[Declaration]
     comments: list[Comment]
