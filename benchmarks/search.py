@@ -9,9 +9,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from atomc.retrieval.index.store import Store
 
 from atomc.models.embedding import embedder, resolve
-from atomc.retrieval.index.store import Store
 from atomc.retrieval.rank.search import Searcher, Wanted
 from harness import ATOMC, Prose, run, write_mailbox
 

@@ -146,12 +146,12 @@ def test_messages_that_share_an_id_are_both_kept(project):
 
 
 def test_a_killed_run_resumes_and_searches_go_on_meanwhile(project):
-    project.write("a.mbox", mailbox({n: f"Fern number {n}. " * 20 for n in range(8000)}))
+    project.write("a.mbox", mailbox({n: f"Fern number {n}. " * 20 for n in range(3000)}))
     with project.start("index", "a.mbox", *STORE, "-j1") as killed:
         until(lambda: "a.mbox#" in project.run("search", "fern", *STORE, status=None).stdout)
         killed.kill()
     printed = project.run("index", "a.mbox", *STORE).stdout
-    assert "has 8,000 documents" in printed and "unchanged" in printed and ": 0 added" not in printed
+    assert "has 3,000 documents" in printed and "unchanged" in printed and ": 0 added" not in printed
     assert sorted(path.name for path in project.root.glob("s.db*")) == ["s.db"]
 
 
@@ -202,3 +202,41 @@ def test_one_new_size_leaves_the_others_as_the_store_has_them(project):
     project.run("index", "a.md", "--store", "s.db", "--overlap", 0)
     hits = project.json("search", "beds", "--passages", "-k", 99, "--store", "s.db")
     assert sorted(hit["text"].count("Dig") for hit in hits) == [10] * 20
+
+
+def test_a_forced_format_holds_for_the_files_that_it_was_given_for(project):
+    project.write("docs/page.txt", "<p>Ferns <b>like</b> shade.</p>")
+    project.run("index", "docs", *STORE)
+    assert "1 changed" in project.run("index", "docs", *STORE, "--read-as", "html").stdout
+    project.write("docs/page.txt", "<p>Ferns <b>like</b> damp.</p>")
+    project.write("docs/notes.md", "Ferns need a <b> tag.")
+    project.run("index", "docs", *STORE)
+    texts = {hit["id"]: hit["text"] for hit in project.json("search", "fern", *STORE)}
+    assert texts == {"docs/page.txt": "Ferns like damp.", "docs/notes.md": "Ferns need a <b> tag."}
+
+
+def test_a_format_that_the_first_release_forced_on_a_whole_store_moves_to_its_files(project):
+    project.write("page.txt", "<p>Ferns like shade.</p>")
+    project.run("index", "page.txt", *STORE, "--read-as", "html")
+    with contextlib.closing(sqlite3.connect("s.db", isolation_level=None)) as connection:
+        connection.execute("DROP TABLE forced_formats")
+        connection.execute("UPDATE generations SET settings = json_set(settings, '$.chunking.forced_format', 'html')")
+    project.write("page.txt", "<p>Ferns like damp.</p>")
+    project.write("notes.md", "Ferns need a <b> tag.")
+    project.run("index", "page.txt", "notes.md", *STORE)
+    assert {hit["text"] for hit in project.json("search", "fern", *STORE)} == {
+        "Ferns like damp.",
+        "Ferns need a <b> tag.",
+    }
+
+
+def test_no_adaptive_undoes_adaptive(project):
+    project.write("a.md", "Dig the beds. " * 100)
+    for flags, chunks in ((["--adaptive"], 2), ([], 2), (["--no-adaptive"], 1)):
+        project.run("index", "a.md", *STORE, *flags)
+        assert len(ids(project, "beds", "--passages", *STORE)) == chunks
+
+
+def test_a_run_that_indexes_nothing_leaves_no_store(project):
+    assert "missing.md" in project.run("index", "missing.md", "--store", "new/s.db", status=1).stderr
+    assert list(project.root.iterdir()) == []

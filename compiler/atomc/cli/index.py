@@ -1,8 +1,7 @@
 """`atomc index`."""
 
-import contextlib
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -11,13 +10,6 @@ from atomc.cli.messages import counted, show
 from atomc.cli.progress import progress_bar
 from atomc.support import config
 from atomc.support.files.disk import shown
-
-if TYPE_CHECKING:
-    from atomc.retrieval.index.settings import Settings
-
-_EMBEDDING = ("embed", "no_embed", "embed_tokenizer", "embed_window", "query_prefix", "passage_prefix")
-#: With less than this to read, the work is done before workers would have started.
-_WORTH_WORKERS = 3_000_000
 
 
 @click.command("index")
@@ -35,55 +27,43 @@ _WORTH_WORKERS = 3_000_000
 @options.tokenizer
 @options.jobs
 @options.scheduler
-def command(paths: tuple[Path, ...], path: Path, base_url: str | None, batch_size: int, **flags: Any) -> None:
+def command(
+    paths: tuple[Path, ...],
+    path: Path,
+    embed: str | None,
+    no_embed: bool,
+    base_url: str | None,
+    batch_size: int,
+    jobs: int | None,
+    scheduler: str | None,
+    **flags: Any,
+) -> None:
     """Put documents and compiled atoms into a search store.
 
     PATH is whatever `chunk` reads, or a compiled folder. Only what changed is done, and options
     that are left out stay as the store has them.
     """
     from atomc.cli.tally import remark
-    from atomc.retrieval.index.indexer import Indexer, Workers
-    from atomc.retrieval.index.records import Running
-    from atomc.retrieval.index.store import Store
-    from atomc.support.files.lock import file_locked
-    from atomc.support.workers import executors
+    from atomc.models.embedding import resolve
+    from atomc.retrieval.index.prepare import EmbeddingOptions
+    from atomc.retrieval.index.user_store import IndexJob, settings_for, update_store
 
-    scheduler = flags.pop("scheduler")
-    project = config.load(tokenizer=flags["tokenizer"], jobs=flags.pop("jobs"))
-    settings = _settings(project, path, base_url, flags)
-    size = sum(
-        it.stat().st_size if it.is_file() else _WORTH_WORKERS * (sum(1 for _ in it.glob("*")) > 200) for it in paths
-    )
-    jobs = project.jobs or (executors.cores() if size >= _WORTH_WORKERS and not settings.model else 1)
-    with contextlib.ExitStack() as stack:
-        executor, count = stack.enter_context(executors.workers(jobs, scheduler))
-        stack.enter_context(file_locked(path))
-        store = stack.enter_context(contextlib.closing(Store(path, create=True)))
-        indexer = Indexer(store, path.parent, lambda found: show([found]), stack.enter_context(progress_bar()))
-        running = Running(base_url, batch_size, threads=int(count > 1))
-        total = indexer.run(paths, settings, Workers(executor, 3 * count, running))
-    counts = indexer.counts
+    tokenizer, window, *prefixes = map(flags.pop, ("embed_tokenizer", "embed_window", "query_prefix", "passage_prefix"))
+    if (embed and no_embed) or (not embed and (tokenizer or window or any(prefixes))):
+        raise click.UsageError("--no-embed cannot go with --embed, and the model's options cannot go without it.")
+    project = config.load(tokenizer=flags["tokenizer"], jobs=jobs)
+    model = resolve(embed, base_url, tokenizer, window, prefixes) if embed else None
+    settings = settings_for(path, project, flags, model, keep_model=not no_embed)
+    job = IndexJob(paths, path, settings, EmbeddingOptions(base_url, batch_size), project.jobs, scheduler)
+    with progress_bar() as progress:
+        total, counts, cleaned, passed_over = update_store(job, lambda found: show([found]), progress)
     names = ("added", "changed", "unchanged", "removed", "failed")
     changes = ", ".join(f"{counts[name]:,} {name}" for name in names if counts[name] or name == "added")
-    click.echo(f"{shown(path)} has {counted(total, 'document')}: {changes}.")
-    remark(indexer.removed, indexer.passed_over, counts["truncated"])
-    if any(it.suffix == ".prime" for it in indexer.passed_over) and not total:
+    click.echo(
+        f"{shown(path)} has {counted(total, 'document')}: {changes}." if path.exists() else "Nothing was indexed."
+    )
+    remark(cleaned, passed_over, counts["truncated"])
+    if not total and any(it.suffix == ".prime" for it in passed_over):
         click.echo("To index atoms, name their compiled folder.", err=True)
     if counts["failed"] or not (total or counts["removed"]):
         raise SystemExit(1)
-
-
-def _settings(project: config.Config, path: Path, base_url: str | None, flags: dict[str, Any]) -> "Settings":
-    from atomc.documents.chunking import Chunking
-    from atomc.models.embedding import resolve
-    from atomc.retrieval.index.settings import Settings, completed
-    from atomc.retrieval.index.store import stored_settings
-
-    name, is_dropped, own_tokenizer, window, *prefixes = map(flags.pop, _EMBEDDING)
-    if (name and is_dropped) or (not name and (own_tokenizer or window or any(prefixes))):
-        raise click.UsageError("--no-embed cannot go with --embed, and the model's options cannot go without it.")
-    stored, tokenizer = stored_settings(path), flags.pop("tokenizer")
-    model = stored.model if stored and not is_dropped else None
-    if name:
-        model = resolve(name, base_url, own_tokenizer, window, prefixes)
-    return completed(Settings(Chunking.of(project, **flags), model), tokenizer, stored)

@@ -37,8 +37,8 @@ def command(
     QUERY is any text, or - to read one query a line from standard input.
     """
     from atomc.retrieval.filters import labels
-    from atomc.retrieval.index.store import Store
     from atomc.retrieval.rank.search import Searcher, Wanted
+    from atomc.retrieval.store.database import Store
 
     if (query is None) == (similar is None):
         raise click.UsageError("Give either a QUERY or --similar ID.")

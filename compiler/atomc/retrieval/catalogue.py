@@ -12,9 +12,10 @@ from atomc.language.layout import INDEX
 from atomc.models import tokens
 from atomc.retrieval.compiled import Card, CompiledFolder, Listing
 from atomc.retrieval.index.indexer import Indexer, Workers
-from atomc.retrieval.index.settings import Settings
-from atomc.retrieval.index.store import Store
+from atomc.retrieval.index.prepare import Preparer
 from atomc.retrieval.rank.search import Hit, Searcher, Wanted
+from atomc.retrieval.store.database import Store
+from atomc.retrieval.store.settings import StoreSettings
 from atomc.support.config import DEFAULT_TOKENIZER
 from atomc.support.diagnostics import AtomcError, Diagnostic, diagnose
 from atomc.support.files.disk import cache_folder
@@ -22,7 +23,6 @@ from atomc.support.files.lock import locked
 from atomc.support.files.stamps import UNKNOWN, digest, joint_stamp
 from atomc.support.progress import unwatched
 from atomc.support.spelling import IdSpeller, did_you_mean
-from atomc.support.workers import executors
 
 #: Nearly every atom is one chunk of this size. Estimating its tokens spares a search the tokenizer.
 _CHUNKING = Chunking(Sizes(max_tokens=1500, overlap=0), "estimate")
@@ -119,19 +119,16 @@ class Catalogue:
             if path and not self._store and not path.exists():
                 _clear(path.parent)
             self._store = self._store or Store(path, create=True)
-            workers = Workers(executors.Inline(), 1)
+            workers = Workers(Preparer(_CHUNKING).prepare)
             Indexer(self._store, self.folder.path, problems.append, unwatched).run(
-                [self.folder.path], Settings(_CHUNKING), workers
+                [self.folder.path], StoreSettings(_CHUNKING), workers
             )
         return problems
 
     def _stored_card(self, atom_id: str) -> Card | None:
         assert self._store
         live = self._store.live()
-        found = (
-            live and self._store.sql.execute(f"SELECT card FROM documents_{live.n} WHERE id = ?", (atom_id,)).fetchone()
-        )
-        return Card.from_text(found[0]) if found else None
+        return live.card(atom_id) if live else None
 
 
 def _clear(home: Path) -> None:

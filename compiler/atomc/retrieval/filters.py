@@ -1,6 +1,6 @@
 """Narrowing to the atoms with some kind, domain or tag. Each is a label, such as `kind:rule`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 
 def labels(**groups: Iterable[str] | str | None) -> list[list[str]]:
@@ -11,9 +11,3 @@ def labels(**groups: Iterable[str] | str | None) -> list[list[str]]:
         for key, group in values.items()
         if group
     ]
-
-
-def allowed_documents(n: int, groups: Sequence[Sequence[str]]) -> tuple[str, list[str]]:
-    """A query for the documents with one label of each group, or "" for all; and its values."""
-    queries = (f"SELECT document FROM labels_{n} WHERE label IN ({', '.join('?' * len(group))})" for group in groups)
-    return " INTERSECT ".join(queries), [label for group in groups for label in group]

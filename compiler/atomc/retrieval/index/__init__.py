@@ -1,1 +1,1 @@
-"""The search index: an SQLite store of chunks, and the code that keeps it up to date."""
+"""Adding documents and compiled atoms to a search store."""

@@ -8,233 +8,212 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from atomc.documents.document import Document, Format
 from atomc.documents.readers import finding
 from atomc.language.layout import INDEX
-from atomc.retrieval.compiled import Card, CompiledFolder
-from atomc.retrieval.index.records import Entry, Item, Preparing, Running, unpacked
-from atomc.retrieval.index.settings import Settings
-from atomc.retrieval.index.store import Generation, Store
+from atomc.retrieval.compiled import CompiledFolder
+from atomc.retrieval.index.prepare import Pending, Prepared
+from atomc.retrieval.store.database import Store
+from atomc.retrieval.store.generation import Generation
+from atomc.retrieval.store.records import DocumentContent
+from atomc.retrieval.store.run_state import RunState
+from atomc.retrieval.store.settings import StoreSettings
 from atomc.support.diagnostics import AtomcError, Diagnostic
-from atomc.support.files.disk import shown
+from atomc.support.files.disk import relative_path, shown
 from atomc.support.files.stamps import UNKNOWN, settle, stamp
 from atomc.support.progress import Progress
 from atomc.support.workers import executors
 
-_PAGE = 500
-
 
 class Workers(NamedTuple):
-    executor: Executor
-    in_flight: int
-    running: Running = Running()
+    """What prepares each batch of documents, where that runs, and how many batches may be in flight."""
+
+    prepare: Callable[[Sequence[Pending]], list[Prepared]]
+    executor: Executor = executors.Inline()
+    in_flight: int = 1
 
 
 class Indexer:
-    """`counts` has the documents that were `added`, `changed`, `unchanged`, `removed`, `truncated` and `failed`."""
+    """One run. `counts` has the documents `added`, `changed`, `unchanged`, `removed`, `truncated` and `failed`."""
 
     def __init__(self, store: Store, home: Path, report: Callable[[Diagnostic], None], progress: Progress) -> None:
-        """Paths are kept from `home`, the store's folder, so that the two can move together."""
+        """Paths are stored relative to `home`, the store's folder, so that the two can move together."""
         self._store = store
-        self._sql = store.sql
         self._home = os.path.realpath(home)
         self._report = report
         self._progress = progress
         self._target: Generation
+        self._state: RunState
         self.counts: Counter[str] = Counter()
-        self.removed: Counter[str] = Counter()
+        #: How many characters each cleaning step removed.
+        self.cleaned: Counter[str] = Counter()
         self.passed_over: list[Path] = []
 
-    def run(self, paths: Sequence[Path], settings: Settings, workers: Workers) -> int:
-        """Returns how many documents the store then has."""
-        store, chunking = self._store, settings.fitted()
-        preparing = Preparing(chunking, settings.model, workers.running)
+    def run(self, paths: Sequence[Path], settings: StoreSettings, workers: Workers) -> int:
+        """Index the paths, and return how many documents the store then has."""
+        store = self._store
         with store.transaction(writes=True):
-            self._target, live = store.generation_for(settings), store.live()
-            # What this run has met is kept by SQLite, so that memory does not grow with it.
-            for table in ("met (document INTEGER PRIMARY KEY)", "visited (path PRIMARY KEY, stamp, is_spared)"):
-                self._sql.execute(f"DROP TABLE IF EXISTS temp.{table.split()[0]}")
-                self._sql.execute(f"CREATE TEMP TABLE {table}")
-        named = [self._key(path) for path in paths]
-        self._index(self._items(paths, chunking.forced_format), preparing, workers)
+            self._target = store.generation_for(settings.without_forced_format())
+            self._state, live = RunState(self._target), store.live()
         assert live
-        if live.n != self._target.n:
-            self._index(self._carried_over(live, named), preparing, workers)
+        named, is_new = [self._key(path) for path in paths], live.number != self._target.number
+        is_kept = lru_cache(64)(lambda key: self._is_kept(key, named))
+        self._index(self._pending(paths, settings.chunking.forced_format), workers)
+        if is_new:
+            self._index(self._carried_over(live, is_kept), workers)
         with store.transaction(writes=True):
-            self._sweep(named, is_new=live.n != self._target.n)
-            if live.n != self._target.n:
+            self._remove_unseen(lambda key: is_kept(key) and (not is_new or self._state.is_stamped(key)))
+            if is_new:
                 store.switch_to(self._target)
-            return self._target.count()
+            return self._target.document_count()
 
     def _key(self, path: Path) -> str:
-        real = os.path.join(os.path.realpath(path.parent), path.name) if path.is_file() else os.path.realpath(path)
-        return finding.STDIN if str(path) == "-" else _storable(os.path.relpath(real, self._home).replace(os.sep, "/"))
+        """Return a path as the store records it."""
+        if str(path) == "-":
+            return finding.STDIN
+        real = os.path.realpath(path)
+        if os.path.isfile(path):
+            real = os.path.join(os.path.realpath(path.parent), path.name)
+        return _storable(relative_path(real, self._home))
 
-    def _index(self, items: Iterable[Item], preparing: Preparing, workers: Workers) -> None:
-        batches = executors.by_size(items, lambda item: item.size)
-        results = executors.results(workers.executor, preparing.entries, batches, workers.in_flight)
-        with self._store.explained(), contextlib.closing(results):
-            for entries in results:
+    def _index(self, pending: Iterable[Pending], workers: Workers) -> None:
+        batches = executors.by_size(pending, lambda item: item.size)
+        results = executors.results(workers.executor, workers.prepare, batches, workers.in_flight)
+        with self._store.translating_errors(), contextlib.closing(results):
+            for batch in results:
                 with self._store.transaction(writes=True):
-                    for entry in entries:
-                        self._put(entry)
-                    self._target.note_change()
-                self._show()
+                    for prepared in batch:
+                        self._put(prepared)
+                    self._target.bump_revision()
+                self._show_progress()
 
-    def _show(self) -> None:
+    def _show_progress(self) -> None:
         self._progress("Documents", self.counts["added"] + self.counts["changed"] + self.counts["unchanged"], None)
 
-    def _items(self, paths: Sequence[Path], forced: Format | None) -> Iterator[Item]:
+    def _pending(self, paths: Sequence[Path], forced: Format | None) -> Iterator[Pending]:
         for found in finding.files_in(paths, self.passed_over, [INDEX]):
             if isinstance(found, Diagnostic):
                 self._fail(self._key(Path(found.file)), [found])
-            elif found.is_dir():
-                yield from self._atoms(found)
+            elif os.path.isdir(found):
+                yield from self._changed_atoms(found)
             elif not found.name.endswith(("-wal", "-shm", "-lock")) and shown(found) != self._store.name:
-                yield from self._file(found, forced)
+                yield from self._changed_documents(found, forced)
 
-    def _file(self, path: Path, forced: Format | None) -> Iterator[Item]:
-        key, n, now = self._key(path), self._target.n, UNKNOWN
-        with contextlib.suppress(OSError):
-            if key != finding.STDIN:
+    def _changed_documents(self, path: Path, forced: Format | None) -> Iterator[Pending]:
+        key, now = self._key(path), UNKNOWN
+        if (forced or key == finding.STDIN) and forced != self._store.forced_format(key):
+            self._target.invalidate(key)
+            self._store.force_format(key, forced)
+        if key != finding.STDIN:
+            with contextlib.suppress(OSError):
                 now = stamp(status := path.stat())
                 settle(status.st_ctime_ns)
-        if UNKNOWN != now == self._store.one(f"SELECT stamp FROM files_{n} WHERE path = ?", key):
-            self._visit(key, now, is_spared=True)
-            self.counts["unchanged"] += self._store.one(f"SELECT count(*) FROM documents_{n} WHERE path = ?", key)
+        if self._skip_if_unchanged(key, now):
             return
-        self._visit(key, now)
-        self._sql.execute(f"DELETE FROM files_{n} WHERE path = ?", (key,))
-        for raw in finding.read(path, forced):
+        for raw in finding.read(path, self._store.forced_format(key)):
             if isinstance(raw, Diagnostic):
-                self._fail(key, [raw], is_spared=path.exists())
-            elif not self._has(key, digest := hashlib.sha256(raw.data).hexdigest()[:32]):
-                yield Item(key, digest, raw._replace(source=_storable(raw.source)))
+                self._fail(key, [raw], is_kept=os.path.lexists(path) or not os.access(path.parent, os.X_OK))
+            elif not self._count_if_stored(key, digest := hashlib.sha256(raw.data).hexdigest()[:32]):
+                yield Pending(key, digest, raw._replace(source=_storable(raw.source)))
 
-    def _atoms(self, path: Path) -> Iterator[Item]:
+    def _changed_atoms(self, path: Path) -> Iterator[Pending]:
         key = self._key(path)
-        self._visit(key, UNKNOWN)
         try:
             folder = CompiledFolder(path)
-            for atom_id, claim in folder.listing().claims.items():
-                now = folder.stamp(atom_id)
-                if now == UNKNOWN or not self._has(key, f"{atom_id} {now}"):
-                    document = Document(atom_id, folder.text(atom_id, "full"))
-                    item = Item(key, f"{atom_id} {now}", document, folder.card(atom_id, claim), atom_id)
-                    yield from () if self._is_same_atom(item) else [item]
+            claims = folder.listing().claims
+            stamps = tuple(map(folder.stamp, claims))
+            if self._skip_if_unchanged(key, UNKNOWN if UNKNOWN in stamps else hash(stamps)):
+                return
+            for (atom_id, claim), now in zip(claims.items(), stamps, strict=True):
+                digest = f"{atom_id} {now}"
+                if now != UNKNOWN and self._count_if_stored(key, digest):
+                    continue
+                content = DocumentContent(Document(atom_id, folder.text(atom_id, "full")), folder.card(atom_id, claim))
+                stored = self._target.find_by_id(atom_id)
+                if stored and stored.path == key and self._target.content(stored.number) == content:
+                    # A checkout changes a file's stamp but not its text, which is no reason to embed it again.
+                    self._target.set_digest(stored.number, digest)
+                    self._count_if_stored(key, digest)
+                else:
+                    yield Pending(key, digest, content.document, content.card, atom_id)
         except AtomcError as error:
             self._fail(key, error.diagnostics)
 
-    def _is_same_atom(self, item: Item) -> bool:
-        """A checkout gives a file a new stamp and no more, which is no reason to embed it again."""
-        n = self._target.n
-        found = self._sql.execute(
-            f"SELECT card, packed FROM documents_{n} WHERE id = ? AND path = ?", (item.id, item.path)
-        ).fetchone()
-        if not found or (found[0] and Card.from_text(found[0])) != item.card or unpacked(found[1]) != item.content:
-            return False
-        self._sql.execute(f"UPDATE documents_{n} SET digest = ? WHERE id = ?", (item.digest, item.id))
-        return self._has(item.path, item.digest)
+    def _skip_if_unchanged(self, key: str, now: int) -> bool:
+        """Record a visit to a path, and return whether its stamp shows that it need not be read."""
+        is_unchanged = now != UNKNOWN and now == self._target.file_stamp(key)
+        self._state.visit(key, now, is_kept=is_unchanged)
+        if is_unchanged:
+            self.counts["unchanged"] += self._target.document_count(key)
+        else:
+            self._target.forget_stamp(key)
+        return is_unchanged
 
-    def _has(self, key: str, digest: str) -> bool:
-        query = f"SELECT number FROM documents_{self._target.n} WHERE path = ? AND digest = ?"
-        if number := self._store.one(query, key, digest):
-            self.counts["unchanged"] += self._sql.execute("INSERT OR IGNORE INTO met VALUES (?)", (number,)).rowcount
-            self._show()
+    def _count_if_stored(self, key: str, digest: str) -> bool:
+        """Return whether the store has this content already, and if so count it as unchanged."""
+        if number := self._target.find_by_digest(key, digest):
+            self.counts["unchanged"] += self._state.mark_seen(number)
+            self._show_progress()
         return bool(number)
 
-    def _visit(self, key: str, stamped: int, *, is_spared: bool = False) -> None:
-        """A spared path keeps its documents, although this run does not meet them."""
-        self._sql.execute("REPLACE INTO visited VALUES (?, ?, ?)", (key, stamped, is_spared))
-
-    def _fail(self, key: str, diagnostics: Sequence[Diagnostic], *, is_spared: bool = True) -> None:
+    def _fail(self, key: str, diagnostics: Sequence[Diagnostic], *, is_kept: bool = True) -> None:
         self.counts["failed"] += 1
-        self._visit(
-            key,
-            UNKNOWN,
-            is_spared=is_spared or bool(self._store.one("SELECT is_spared FROM visited WHERE path = ?", key)),
-        )
+        self._state.visit(key, UNKNOWN, is_kept=is_kept or self._state.is_any_kept([key]))
         for found in diagnostics:
             self._report(found)
 
-    def _put(self, entry: Entry) -> None:
-        if not entry.id:
-            # A file that cannot be read today keeps what it had. One message's failure says nothing of the others.
-            first = entry.diagnostics[0]
-            self._fail(entry.path, entry.diagnostics, is_spared=first.code != "no-text" and first.line == 1)
+    def _put(self, prepared: Prepared) -> None:
+        if not (row := prepared.row):
+            # An unreadable file keeps its stored documents. One message's failure does not affect the others.
+            first = prepared.diagnostics[0]
+            self._fail(prepared.path, prepared.diagnostics, is_kept=first.code != "no-text" and first.line == 1)
             return
-        if self._has(entry.path, entry.digest):
+        if self._count_if_stored(row.path, row.digest):
             return
-        holder = f"SELECT number FROM documents_{self._target.n} WHERE id = ?"
-        earlier = self._store.one(holder, entry.id)
-        if earlier and self._is_another(earlier, entry):
-            entry = entry._replace(
-                id=f"{entry.id}~{hashlib.sha256((entry.path + entry.digest).encode()).hexdigest()[:8]}"
-            )
-            earlier = self._store.one(holder, entry.id)
+        earlier = self._target.find_by_id(row.id)
+        if earlier and (earlier.path != row.path or self._state.is_seen(earlier.number)):
+            # It is another document with the same id, as two messages may have.
+            row = row._replace(id=f"{row.id}~{hashlib.sha256((row.path + row.digest).encode()).hexdigest()[:8]}")
+            earlier = self._target.find_by_id(row.id)
         if earlier:
-            self._target.remove(earlier)
-        self._sql.execute("INSERT INTO met VALUES (?)", (self._target.add(entry),))
-        self.counts.update(["changed" if earlier else "added", *["truncated"] * entry.is_truncated])
-        self.removed.update(entry.tally or ())
-        for note in entry.diagnostics:
+            self._target.remove(earlier.number)
+        self._state.mark_seen(self._target.add(row))
+        self.counts["changed" if earlier else "added"] += 1
+        self.counts["truncated"] += prepared.is_truncated
+        self.cleaned.update(prepared.cleaned or ())
+        for note in prepared.diagnostics:
             self._report(note)
 
-    def _is_another(self, number: int, entry: Entry) -> bool:
-        """Whether a document with the same id is not an earlier state of this one: messages may share an id."""
-        query = f"SELECT path != ? OR number IN met FROM documents_{self._target.n} WHERE number = ?"
-        return bool(self._store.one(query, entry.path, number))
-
-    def _unmet(self, generation: Generation, columns: str) -> Iterator[tuple[Any, ...]]:
-        """Each document's number, path and `columns`, a page at a time. Of the target, those that were not met."""
-        last, unmet = 0, "AND number NOT IN met" * (generation.n == self._target.n)
-        query = f"""SELECT number, path, {columns} FROM documents_{generation.n}
-            WHERE number > ? {unmet} ORDER BY number LIMIT {_PAGE}"""
-        while page := self._sql.execute(query, (last,)).fetchall():
-            yield from page
-            last = page[-1][0]
-
-    def _stays(self, key: str, named: Sequence[str]) -> bool:
-        """Whether a path's documents are kept without being met: it is unchanged, failed, or was not named."""
-        above = [key, *map(str, PurePosixPath(key).parents)]
-        marks = ", ".join("?" * len(above))
-        if self._store.one(f"SELECT max(is_spared) FROM visited WHERE path IN ({marks})", *above):
+    def _is_kept(self, key: str, named: Sequence[str]) -> bool:
+        """Return whether a path's documents stay without being read: it is unchanged, failed, or was not named."""
+        if self._state.is_any_kept([key, *map(str, PurePosixPath(key).parents)]):
             return True
-        path = Path(self._home, key)
-        is_asked = any(
-            key == name or Path(os.path.normpath(path)).is_relative_to(os.path.normpath(Path(self._home, name)))
-            for name in named
-        )
+        path = Path(os.path.normpath(Path(self._home, key)))
+        if any(key == name or path.is_relative_to(os.path.normpath(Path(self._home, name))) for name in named):
+            return False
         # A missing folder may only be unmounted.
-        return not is_asked and (key == finding.STDIN or path.exists() or not path.parent.exists())
+        return key == finding.STDIN or os.path.exists(path) or not os.path.exists(path.parent)
 
-    def _carried_over(self, live: Generation, named: Sequence[str]) -> Iterator[Item]:
-        """A new generation gets, from their stored text, the documents that this run did not read."""
-        stays = lru_cache(64)(lambda key: self._stays(key, named))
-        for number, key, digest, name in self._unmet(live, "digest, id"):
-            if stays(key) and not self._has(key, digest):
-                card, packed = self._sql.execute(
-                    f"SELECT card, packed FROM documents_{live.n} WHERE number = ?", (number,)
-                ).fetchone()
-                is_read = self._store.one("SELECT stamp != 0 FROM visited WHERE path = ?", key)
-                yield from (
-                    () if is_read else [Item(key, digest, unpacked(packed), card and Card.from_text(card), name)]
-                )
+    def _carried_over(self, live: Generation, is_kept: Callable[[str], bool]) -> Iterator[Pending]:
+        """Yield, from their stored text, the documents that a new generation needs and this run did not read."""
+        for number, name, key, digest in live.documents():
+            if is_kept(key) and not self._count_if_stored(key, digest) and not self._state.is_stamped(key):
+                document, card = live.content(number)
+                yield Pending(key, digest, document, card, name)
 
-    def _sweep(self, named: Sequence[str], *, is_new: bool) -> None:
-        stays, n = lru_cache(64)(lambda key: self._stays(key, named)), self._target.n
-        for number, key, _ in self._unmet(self._target, "NULL"):
-            if not stays(key) or (is_new and not self._store.one("SELECT stamp != 0 FROM visited WHERE path = ?", key)):
-                self._target.remove(number)
-                self._sql.execute(f"DELETE FROM files_{n} WHERE path = ?", (key,))
+    def _remove_unseen(self, is_kept: Callable[[str], bool]) -> None:
+        for stored in self._target.documents():
+            if not is_kept(stored.path) and not self._state.is_seen(stored.number):
+                self._target.remove(stored.number)
+                self._target.forget_stamp(stored.path)
                 self.counts["removed"] += 1
-        self._sql.execute(f"REPLACE INTO files_{n} SELECT path, stamp FROM visited WHERE stamp != 0 AND NOT is_spared")
+        self._state.save_stamps()
         if self.counts["removed"]:
-            self._target.note_change()
+            self._target.bump_revision()
 
 
 def _storable(name: str) -> str:
-    """A file's name need not be Unicode."""
+    """Escape the bytes of a file name that are not valid Unicode."""
     return name.encode(errors="backslashreplace").decode()

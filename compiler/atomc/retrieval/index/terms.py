@@ -52,8 +52,3 @@ def query_terms(query: str) -> list[str]:
     words = [*words_of(query[:LONGEST_QUERY])]
     counts = Counter([word for word in words if word not in STOP_WORDS] or words)
     return sorted(counts, key=lambda word: (-counts[word], -min(len(word), 8)))[:_MOST_TERMS]
-
-
-def any_of(terms: list[str]) -> str:
-    """An FTS5 query. No term holds a quotation mark, so no text can become an operator."""
-    return " OR ".join(f'"{term}"' for term in terms)

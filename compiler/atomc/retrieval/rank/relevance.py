@@ -2,10 +2,8 @@
 
 import math
 
-from atomc.retrieval.filters import allowed_documents
 from atomc.retrieval.index import terms
-from atomc.retrieval.index.store import Store
-from atomc.retrieval.rank.search import ranked_matches
+from atomc.retrieval.store.database import Store
 
 _CANDIDATES = 12
 #: A hit must score this share of the best one.
@@ -24,31 +22,21 @@ def direct_hits(store: Store, task: str, labels: list[list[str]]) -> list[str]:
     with store.transaction():
         if not (live := store.live()) or not words:
             return []
-        n, sql = live.n, store.sql
-        allowed, values = allowed_documents(n, labels)
-        best = f"{ranked_matches(n, allowed)} ORDER BY 2, 1 LIMIT {_CANDIDATES}"
-        scores = {chunk: -rank for chunk, rank in sql.execute(best, [terms.any_of(words), *values])}
+        scores = {it.chunk: it.score for it in live.matches(words, labels, _CANDIDATES)}
         if not scores:
             return []
-        chunks, size = ", ".join(map(str, scores)), store.one(f"SELECT count(*) FROM chunks_{n}")
-        # One pass over a word's postings gives how rare it is, and which of the candidates have it.
-        scan = f"SELECT count(*), group_concat(CASE WHEN +rowid IN ({chunks}) THEN rowid END)"
-        scan += f" FROM words_{n} WHERE words_{n} MATCH ?"
+        size, total = live.chunk_count(), 0.0
         matched: dict[int, list[tuple[float, bool]]] = {chunk: [] for chunk in scores}
-        total = 0.0
         for word in words:
-            count, having = sql.execute(scan, [terms.any_of([word])]).fetchone()
+            count, having = live.postings(word, list(scores))
             total += (weight := _weight(count, size))
-            in_head = (
-                having and sql.execute(scan, [f"{{title lead title_terms}}: {terms.any_of([word])}"]).fetchone()[1]
-            )
-            for chunk in having.split(",") if having else ():
-                matched[int(chunk)].append((weight, chunk in (in_head or "").split(",")))
+            _, in_head = live.postings(word, list(having), in_head=True)
+            for chunk in having:
+                matched[chunk].append((weight, chunk in in_head))
         total = min(total, _LONGEST_TASK * _weight(1, size))
         good = [chunk for chunk in scores if _is_about(matched[chunk], total)]
-        owner = f"SELECT id FROM chunks_{n} c JOIN documents_{n} d ON d.number = document WHERE c.number = ?"
         near = (chunk for chunk in good if scores[chunk] >= _NEAR_THE_BEST * scores[good[0]])
-        return list(dict.fromkeys(sql.execute(owner, [chunk]).fetchone()[0] for chunk in near))
+        return list(dict.fromkeys(live.chunk(chunk).document_id for chunk in near))
 
 
 def _weight(count: int, size: int) -> float:

@@ -1,60 +1,50 @@
-"""A generation's vectors in memory. numpy scans them all, which is exact, and quicker than sqlite-vec does it."""
+"""A generation's vectors in memory. numpy scans them all, which is exact, and faster than sqlite-vec's scan."""
 
 from collections.abc import Collection, Iterator
 from typing import Any
 
 from atomc.models.embedding import Vectors
-from atomc.retrieval.index.store import Generation
+from atomc.retrieval.store.generation import Generation
+from atomc.retrieval.store.records import Scored
 from atomc.support.diagnostics import ConfigError, diagnose
 from atomc.support.extras import require
-
-_PAGE = 2000
 
 
 class VectorIndex:
     def __init__(self, generation: Generation) -> None:
-        self.state = generation.n, generation.revision
         self._numpy = numpy = require("numpy", extra="embed", purpose="a store with vectors")
-        store, n = generation.store, generation.n
-        owners = store.sql.execute(f"SELECT number, document FROM chunks_{n} ORDER BY number")
-        self._chunks, self._documents = numpy.fromiter(owners, (numpy.int64, 2)).T.copy()
-        width = store.one(f"SELECT length(vector) / 4 FROM vectors_{n} LIMIT 1")
-        self._matrix, at = numpy.empty((len(self._chunks), width), "<f4"), 0
-        rows = store.sql.execute(f"SELECT vector FROM vectors_{n} ORDER BY number")
-        while page := rows.fetchmany(_PAGE):
-            if any(len(vector) != width * 4 for (vector,) in page):
-                raise _mismatch()
-            self._matrix[at : at + len(page)] = numpy.frombuffer(b"".join([it for (it,) in page]), "<f4").reshape(
-                -1, width
-            )
+        self._chunks, self._documents = numpy.fromiter(generation.chunk_documents(), (numpy.int64, 2)).T.copy()
+        self._matrix, at = numpy.empty((0, 0), "<f4"), 0
+        for page in generation.vectors():
+            if not at:
+                self._matrix = numpy.empty((len(self._chunks), len(page[0]) // 4), "<f4")
+            if any(len(vector) != self._matrix.shape[1] * 4 for vector in page):
+                raise _size_mismatch()
+            self._matrix[at : at + len(page)] = numpy.frombuffer(b"".join(page), "<f4").reshape(len(page), -1)
             at += len(page)
 
-    def of_document(self, document: int) -> Vectors:
+    def mean_of(self, document: int) -> Vectors:
         return self._matrix[self._documents == document].mean(0)  # type: ignore[no-any-return]
 
-    def ranked(
-        self, query: Vectors, allowed: Collection[int] | None, excluded: int
-    ) -> Iterator[tuple[int, int, float]]:
-        """Each chunk, its document and its cosine, best first. Only as many are sorted as are asked for."""
+    def ranked(self, query: Vectors, allowed: Collection[int] | None) -> Iterator[Scored]:
+        """Yield the chunks of the `allowed` documents by cosine. Only as many are sorted as are asked for."""
         numpy = self._numpy
         if not len(self._chunks):
             return
         if len(query) != self._matrix.shape[1]:
-            raise _mismatch()
+            raise _size_mismatch()
         scores: Any = self._matrix @ query
         if allowed is not None:
             scores[~numpy.isin(self._documents, list(allowed))] = -numpy.inf
-        if excluded:
-            scores[self._documents == excluded] = -numpy.inf
         size, ceiling = 256, numpy.inf
         while ceiling > -numpy.inf:
             floor = numpy.partition(scores, -size)[-size] if size < len(scores) else -numpy.inf
             best = numpy.flatnonzero((scores >= floor) & (scores < ceiling) & (scores > -numpy.inf))
             best = best[numpy.argsort(-scores[best], kind="stable")]
-            yield from zip(*(it[best].tolist() for it in (self._chunks, self._documents, scores)), strict=True)
+            yield from map(Scored, *(column[best].tolist() for column in (self._chunks, self._documents, scores)))
             size, ceiling = size * 16, floor
 
 
-def _mismatch() -> ConfigError:
+def _size_mismatch() -> ConfigError:
     message = "the embedding model no longer gives vectors of the size that the store has"
     return ConfigError(diagnose("config", message, hint="index into a new store"))

@@ -12,8 +12,8 @@ from atomc.models.embedding import EmbeddingModel
 _SPECIAL_TOKENS = 2
 
 
-class Settings(NamedTuple):
-    """What one generation of a store was made with."""
+class StoreSettings(NamedTuple):
+    """The settings that one generation of a store was built with."""
 
     chunking: Chunking
     model: EmbeddingModel | None = None
@@ -23,13 +23,17 @@ class Settings(NamedTuple):
         return json.dumps({"chunking": chunking, "model": self.model and self.model._asdict()})
 
     @classmethod
-    def from_text(cls, text: str) -> "Settings":
+    def from_text(cls, text: str) -> "StoreSettings":
         chunking, model = map(json.loads(text).get, ("chunking", "model"))
         chunking |= {"sizes": Sizes(**chunking["sizes"]), "skip": tuple(chunking["skip"])}
         return cls(Chunking(**chunking), model and EmbeddingModel(**model))
 
-    def fitted(self) -> Chunking:
-        """The chunking, within the model's window."""
+    def without_forced_format(self) -> "StoreSettings":
+        """Return these settings without `--read-as`, which a store keeps for each file."""
+        return self._replace(chunking=self.chunking._replace(forced_format=None))
+
+    def chunking_within_window(self) -> Chunking:
+        """Return the chunking, with its sizes reduced so that every chunk fits the model's window."""
         if not self.model:
             return self.chunking
         prefix = tokens.load(self.model.tokenizer).count(self.model.passage_prefix) if self.model.passage_prefix else 0
@@ -39,14 +43,3 @@ class Settings(NamedTuple):
         if not (self.chunking.adaptive or sizes.target or sizes.max_tokens):
             sizes = sizes._replace(target=room * 2 // 3)
         return self.chunking._replace(sizes=sizes.within(room))
-
-
-def completed(asked: Settings, tokenizer: str | None, stored: Settings | None) -> Settings:
-    """What a run asked for, with the store's settings for all that it left out. `tokenizer` is the flag's."""
-    chunking, model = asked
-    if stored:
-        chunking = chunking.or_else(stored.chunking)
-        tokenizer = tokenizer or (stored.chunking.tokenizer if model == stored.model else None)
-    chunking = chunking._replace(tokenizer=tokenizer or (model.tokenizer if model else chunking.tokenizer))
-    chunking.count("")  # A tokenizer that cannot be had is reported before the store is touched.
-    return Settings(chunking, model)
