@@ -1,15 +1,15 @@
-"""The `atomc` command. Each subcommand is the `command` of the module of its name, imported when it is used."""
+"""The `atomc` command. A subcommand is the `command` in the module of the same name, imported on first use."""
 
 import importlib
-import io
 import sys
 from typing import Any
 
 import click
 
-from atomc.support.diagnostics import AtomcError, ConfigError
+from atomc.cli.streams import OutputError, guarded_streams
+from atomc.support.diagnostics import AtomcError, ConfigError, diagnose
 
-#: As `--help` lists them.
+#: The commands, grouped and ordered as `--help` lists them.
 SECTIONS = {
     "Write and check atoms": ("init", "new", "compile", "check", "fmt", "diff", "explain", "kinds", "parse"),
     "Read documents": ("chunk", "ingest", "index"),
@@ -43,8 +43,15 @@ class _Commands(click.Group):
             ctx.fail(f"No such command {args[0]!r}." + (f" Did you mean {meant!r}?" if meant else ""))
         return super().resolve_command(ctx, args)
 
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            with guarded_streams():
+                return super().main(*args, **kwargs)
+        except OutputError as error:
+            click.echo(diagnose("unwritable", f"cannot write to standard output: {error}"), err=True)
+            sys.exit(1)
+
     def invoke(self, ctx: click.Context) -> Any:
-        _use_utf8()
         try:
             return super().invoke(ctx)
         except AtomcError as error:
@@ -57,13 +64,10 @@ class _Commands(click.Group):
             ctx.exit(130)
 
 
-def _use_utf8() -> None:
-    """Results are UTF-8 whatever the locale. Messages follow the locale, with escapes for what it lacks."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+# Without `color`, `click.echo` would remove escape codes from users' text when output is piped.
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100, "color": True}
+)
 @click.version_option(package_name="atomc", prog_name="atomc")
 def main() -> None:
     """Compile typed, linked atoms of knowledge into Markdown that fits an agent's budget."""

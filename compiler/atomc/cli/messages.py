@@ -1,7 +1,8 @@
-"""Diagnostics as people read them: the message, the source line, and the place underlined."""
+"""Formats output for people: diagnostics with their source line underlined, counts and JSON."""
 
 import json
 import re
+import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -9,20 +10,24 @@ from functools import lru_cache
 
 import click
 
+from atomc.cli.streams import unescaped
 from atomc.support.diagnostics import Diagnostic, ParseError, Place
 from atomc.support.spelling import nearest
 
 _COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
-_WIDEST = 110
+_MAX_EXCERPT_WIDTH = 110
 _encode = json.JSONEncoder(ensure_ascii=False).encode
-# Written raw, these could move the cursor or reorder the line.
+# These characters could move the cursor or reorder the line.
 _CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def show(diagnostics: Sequence[Diagnostic], *, err: bool = True) -> None:
+    """Print diagnostics, in colour on a terminal."""
     _lines.cache_clear()
-    if diagnostics:
-        click.echo("\n".join(f"{render(found)}\n" for found in diagnostics), err=err)
+    stream = sys.stderr if err else sys.stdout
+    if diagnostics and stream:
+        text = "\n".join(f"{render(found)}\n" for found in diagnostics)
+        click.echo(text, unescaped(stream) if stream.isatty() else stream, color=stream.isatty())
 
 
 def render(found: Diagnostic) -> str:
@@ -38,10 +43,10 @@ def render(found: Diagnostic) -> str:
 
 
 def tally(diagnostics: Iterable[Diagnostic]) -> str:
-    """Such as "2 errors, 1 warning"."""
-    counts = Counter(found.severity for found in diagnostics)
+    """Count diagnostics by severity, as in "2 errors, 1 warning"."""
+    counts = Counter(str(found.severity) for found in diagnostics)
     nouns = {"error": "error", "warning": "warning", "info": "note"}
-    return ", ".join(counted(counts[severity], nouns[severity]) for severity in _COLOURS if severity in counts)  # type: ignore[index]
+    return ", ".join(counted(counts[severity], noun) for severity, noun in nouns.items() if severity in counts)
 
 
 def counted(number: int, noun: str) -> str:
@@ -49,6 +54,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def no_such(opening: str, given: str, known: Iterable[str]) -> str:
+    """Return `opening` and the name that was given, with a spelling suggestion from `known`."""
     meant = nearest(given, known)
     return safe(f"{opening} `{given}`." + (f" Did you mean `{meant}`?" if meant else ""))
 
@@ -58,7 +64,7 @@ def print_json(value: object) -> None:
 
 
 def json_line(value: object) -> str:
-    # Some readers of JSON Lines take these three for line ends.
+    # Some JSON Lines readers treat these three characters as line ends.
     return _encode(value).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085")
 
 
@@ -67,17 +73,18 @@ def _where(place: Place) -> str:
 
 
 def safe(text: str) -> str:
-    """One line of anyone's text, made harmless to a terminal."""
+    """Return text for one line of a message, with control characters replaced."""
     return _CONTROL.sub("\ufffd", text).replace("\t", "    ")
 
 
 def _excerpt(place: Place, gutter: int, mark: str, colour: str) -> list[str]:
+    """Return the source line of `place` and a line that underlines it with `mark`."""
     lines = _lines(place.file) if place.file and place.end_column > place.column else []
     if not 0 < place.line <= len(lines):
         return []
     line, start, end = lines[place.line - 1], place.column - 1, place.end_column - 1
-    left = max(0, start - _WIDEST // 3) if len(line) > _WIDEST and end > _WIDEST else 0
-    right = left + _WIDEST
+    left = max(0, start - _MAX_EXCERPT_WIDTH // 3) if len(line) > _MAX_EXCERPT_WIDTH and end > _MAX_EXCERPT_WIDTH else 0
+    right = left + _MAX_EXCERPT_WIDTH
     before = ("…" if left else "") + safe(line[left:start])
     marked = safe(line[start : min(end, right)])
     after = safe(line[end:right]) + ("…" if len(line) > right else "")
@@ -86,12 +93,13 @@ def _excerpt(place: Place, gutter: int, mark: str, colour: str) -> list[str]:
 
 
 def _width(text: str) -> int:
+    """Return the number of terminal columns that text takes."""
     if text.isascii():
         return len(text)
-    shown = [char for char in text if not unicodedata.combining(char)]
+    visible = [char for char in text if not unicodedata.combining(char)]
     # Python 3.11 calls an unassigned character wide, and later releases do not.
-    wide = sum(unicodedata.east_asian_width(char) in "WF" and unicodedata.category(char) != "Cn" for char in shown)
-    return len(shown) + wide
+    wide = sum(unicodedata.east_asian_width(char) in "WF" and unicodedata.category(char) != "Cn" for char in visible)
+    return len(visible) + wide
 
 
 @lru_cache(maxsize=64)

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from atomc.cli.streams import unescaped
 from atomc.support.progress import Progress, unwatched
 
 if TYPE_CHECKING:
@@ -43,8 +44,9 @@ def _start() -> "rich.progress.Progress":
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
     columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn()
+    console = Console(file=unescaped(sys.stderr))
     # Automatic refresh would start a thread, and a process with threads cannot safely fork workers.
-    bar = Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False)
+    bar = Progress(*columns, console=console, transient=True, auto_refresh=False, redirect_stdout=False)
     bar.add_task("", total=None)
     bar.start()
     return bar
