@@ -9,7 +9,7 @@ from pathlib import Path
 from atomc.build.sources import scan
 from atomc.language.layout import INDEX, SUFFIX
 from atomc.support import config, folders
-from atomc.support.diagnostics import ConfigError, diagnose
+from atomc.support.diagnostics import ConfigError, config_error
 
 _LINK = b"120000"
 
@@ -29,11 +29,13 @@ def earlier_sources(ref: str, root: Path, src: Path, scratch: Path) -> Path:
         return same
     if ref and Path(ref).is_dir():
         if (Path(ref) / INDEX).exists():
-            raise _usage(f"{ref} is a compiled folder", "name a folder of sources")
+            raise config_error(f"{ref} is a compiled folder", hint="name a folder of sources")
         return _sources_of(Path(ref)) or Path(ref)
     hint = "a shallow clone may lack it: fetch it first" if top else None
     hint = "name one revision, such as `$(git merge-base main HEAD)`" if ".." in ref.lstrip("./") else hint
-    raise _usage(f"`{ref}` is neither a folder nor a revision of a git repository that holds the sources", hint)
+    raise config_error(
+        f"`{ref}` is neither a folder nor a revision of a git repository that holds the sources", hint=hint
+    )
 
 
 def _sources_of(project: Path) -> Path | None:
@@ -76,7 +78,7 @@ def _contents(top: Path, blobs: dict[str, bytes]) -> dict[str, bytes]:
     for name in blobs:
         start = stream.find(b"\n", at) + 1
         if not (size := stream[at:start].strip().rpartition(b" ")[2]).isdigit():
-            raise _usage(f"git cannot read {name} at that revision")
+            raise config_error(f"git cannot read {name} at that revision")
         contents[name], at = stream[start : start + int(size)], start + int(size) + 1
     return contents
 
@@ -89,7 +91,3 @@ def _git(folder: Path, *arguments: str, feed: bytes = b"") -> bytes | None:
     except OSError:
         return None
     return None if done.returncode else done.stdout
-
-
-def _usage(message: str, hint: str | None = None) -> ConfigError:
-    return ConfigError(diagnose("config", message, hint=hint))

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from atomc.support.diagnostics import ConfigError, diagnose
+from atomc.support.diagnostics import config_error
 
 MAX_PART_BYTES = 200
 _STRAY = re.compile(r"[^\w.-]")
@@ -35,5 +35,5 @@ def folded(name: str) -> str:
 def checked_scope(scope: str) -> str:
     scope = "@" + scope.removeprefix("@")
     if fault := id_fault(f"{scope}/name"):
-        raise ConfigError(diagnose("config", f"the scope `{scope}` cannot be used: an id with it {fault}"))
+        raise config_error(f"the scope `{scope}` cannot be used: an id with it {fault}")
     return scope

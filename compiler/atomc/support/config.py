@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from atomc.support import formats
 from atomc.support.codes import FATAL, SEVERITIES
-from atomc.support.diagnostics import NOWHERE, ConfigError, Place, diagnose
+from atomc.support.diagnostics import NOWHERE, ConfigError, Place, config_error, diagnose
 from atomc.support.files.disk import shown
 from atomc.support.spelling import did_you_mean, nearest
 
@@ -75,8 +75,8 @@ class Config:
     def error(self, key: str, message: str, hint: str | None = None) -> ConfigError:
         """Return an error about a setting, which names its environment variable or points into `atomc.toml`."""
         if os.environ.get(variable(key)):
-            return ConfigError(diagnose("config", f"{variable(key)}: {message}", hint=hint))
-        return ConfigError(diagnose("config", message, self.place(key), hint=hint))
+            return config_error(f"{variable(key)}: {message}", hint=hint)
+        return config_error(message, self.place(key), hint=hint)
 
 
 class _Type(NamedTuple):
@@ -224,7 +224,7 @@ def _from_arguments(arguments: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     for key, setting in SETTINGS.items():
         if (value := arguments.get(_attribute(key))) is not None:
             if not setting.accepts(value):
-                raise ConfigError(diagnose("config", f"`{key}` must be {setting.description}, not {value!r}"))
+                raise config_error(f"`{key}` must be {setting.description}, not {value!r}")
             yield key, value
 
 
@@ -233,7 +233,7 @@ def _from_environment() -> Iterator[tuple[str, Any]]:
         name = variable(key) if os.environ.get(variable(key)) else _FALLBACK_VARIABLES.get(key, "")
         if setting.from_text and name and (text := os.environ.get(name)):
             if not setting.accepts(value := setting.from_text(text)):
-                raise ConfigError(diagnose("config", f"{name} must be {setting.description}, not `{text}`"))
+                raise config_error(f"{name} must be {setting.description}, not `{text}`")
             yield key, value
 
 
@@ -244,7 +244,7 @@ def _severities_from_environment(*, any_code: bool) -> dict[str, str]:
         key = "severity." + name.removeprefix(prefix).lower().replace("_", "-")
         values[key] = os.environ[name].strip().lower()
         if problem := _validate(key, values[key], any_code=any_code):
-            raise ConfigError(diagnose("config", f"{name}: {problem.message}", hint=problem.hint))
+            raise config_error(f"{name}: {problem.message}", hint=problem.hint)
     return values
 
 

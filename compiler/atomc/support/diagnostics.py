@@ -116,3 +116,8 @@ class ParseError(AtomcError):
 
 class ConfigError(AtomcError):
     """The arguments, `atomc.toml`, a kind file, a template or a plugin cannot be used."""
+
+
+def config_error(message: str, place: Place = NOWHERE, *, hint: str | None = None) -> ConfigError:
+    """Return the error for a wrong argument or setting."""
+    return ConfigError(diagnose("config", message, place, hint=hint))

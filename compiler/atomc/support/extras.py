@@ -3,7 +3,7 @@
 import importlib
 from typing import Any
 
-from atomc.support.diagnostics import ConfigError, diagnose
+from atomc.support.diagnostics import config_error
 
 
 def require(module: str, *, extra: str, purpose: str) -> Any:
@@ -12,4 +12,4 @@ def require(module: str, *, extra: str, purpose: str) -> Any:
         return importlib.import_module(module)
     except ImportError as error:
         hint = f'install atomc[{extra}]; in a checkout, `pip install ".[{extra}]"` or `uv sync --extra {extra}`'
-        raise ConfigError(diagnose("config", f"{purpose} needs the `{extra}` extra", hint=hint)) from error
+        raise config_error(f"{purpose} needs the `{extra}` extra", hint=hint) from error

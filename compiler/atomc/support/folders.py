@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from atomc.support.config import Config, load
-from atomc.support.diagnostics import ConfigError, diagnose
+from atomc.support.diagnostics import config_error
 from atomc.support.files.disk import shown
 
 StrPath = str | os.PathLike[str]
@@ -32,9 +32,11 @@ def source_folder(config: Config, src: StrPath | None) -> Path:
     if folder.is_dir():
         return folder
     if folder.exists():
-        raise _usage(f"{shown(folder)} is a file, but the sources are a folder", "name the folder that holds it")
+        raise config_error(
+            f"{shown(folder)} is a file, but the sources are a folder", hint="name the folder that holds it"
+        )
     hint = "put `.prime` files there, or name another folder" if src is None else None
-    raise _usage(f"there is no folder {shown(folder)}", hint)
+    raise config_error(f"there is no folder {shown(folder)}", hint=hint)
 
 
 def corpora(config: Config, named: Sequence[Path]) -> dict[Path, list[Path]]:
@@ -43,7 +45,7 @@ def corpora(config: Config, named: Sequence[Path]) -> dict[Path, list[Path]]:
     found: dict[Path, list[Path]] = {}
     for path in named or [source_folder(config, None)]:
         if not path.exists():
-            raise _usage(f"there is no file or folder {shown(path)}")
+            raise config_error(f"there is no file or folder {shown(path)}")
         absolute = Path(os.path.abspath(path))
         if not name_in(whole, path).startswith(".."):
             folder = whole
@@ -69,17 +71,17 @@ def output_folder(config: Config, src: Path, out: StrPath | None) -> Path:
     usual = default_output(config)
     if out is None and real != whole and not os.environ.get("ATOMC_OUT"):
         message = f"{shown(src)} is not the project's source folder, so it needs an output folder of its own"
-        raise _usage(message, f"add `-o FOLDER`; compiling into {shown(usual)} would remove the other atoms there")
+        raise config_error(
+            message, hint=f"add `-o FOLDER`; compiling into {shown(usual)} would remove the other atoms there"
+        )
     folder = usual if out is None else Path(out)
     if real.is_relative_to(os.path.realpath(folder)):
-        raise _usage(f"the output folder {shown(folder)} is or contains the source folder", "choose another with `-o`")
+        raise config_error(
+            f"the output folder {shown(folder)} is or contains the source folder", hint="choose another with `-o`"
+        )
     if real != whole and real.is_relative_to(whole) and os.path.realpath(folder) == os.path.realpath(usual):
         message = f"{shown(src)} is only a part of the sources of {shown(folder)}, which would lose the rest"
-        raise _usage(message, "compile the whole, or choose another output folder")
+        raise config_error(message, hint="compile the whole, or choose another output folder")
     if os.path.lexists(folder) and not folder.is_dir():
-        raise _usage(f"the output {shown(folder)} is not a folder")
+        raise config_error(f"the output {shown(folder)} is not a folder")
     return folder
-
-
-def _usage(message: str, hint: str | None = None) -> ConfigError:
-    return ConfigError(diagnose("config", message, hint=hint))

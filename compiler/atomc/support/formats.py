@@ -3,7 +3,7 @@
 Before raising one, teach its reader to migrate the last: `tests/stored/` has a sample of each that was released.
 """
 
-from atomc.support.diagnostics import ConfigError, Place, diagnose
+from atomc.support.diagnostics import Place, config_error
 
 SETTINGS = 1
 KIND_FILE = 1
@@ -18,4 +18,4 @@ SEARCH_STORE = 1
 def refuse_newer(found: int, known: int, place: Place) -> None:
     if found > known:
         message = f"this file has format {found}, but this release of atomc reads format {known}"
-        raise ConfigError(diagnose("config", message, place, hint="upgrade atomc"))
+        raise config_error(message, place, hint="upgrade atomc")

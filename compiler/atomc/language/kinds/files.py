@@ -7,7 +7,7 @@ import yaml
 
 from atomc.language.kinds.kind import KIND_NAME, LAYOUTS, TYPES, Kind
 from atomc.support import formats
-from atomc.support.diagnostics import ConfigError, diagnose
+from atomc.support.diagnostics import config_error
 from atomc.support.files.disk import shown
 from atomc.support.files.yamlfile import YamlFile
 
@@ -23,7 +23,7 @@ def read_kind(path: Path) -> Kind:
     name = file.text(nodes["name"], "name") if "name" in nodes else path.stem
     if not KIND_NAME.fullmatch(name):
         place = file.place(nodes.get("name", file.root))
-        raise ConfigError(diagnose("config", f"a kind's name must be one word, not `{name}`", place))
+        raise config_error(f"a kind's name must be one word, not `{name}`", place)
 
     settings: dict[str, Any] = {key: file.texts(nodes[key], key) for key in _LISTS if key in nodes}
     if "description" in nodes:

@@ -8,7 +8,7 @@ from atomc.language.kinds.kind import Check, Kind, Plugin
 from atomc.language.kinds.locations import TEMPLATES, kind_files
 from atomc.support.codes import SEVERITIES
 from atomc.support.config import Config
-from atomc.support.diagnostics import ConfigError, Diagnostic, Place, diagnose
+from atomc.support.diagnostics import ConfigError, Diagnostic, Place, config_error, diagnose
 from atomc.support.files.disk import shown
 from atomc.support.resources import data_folder
 from atomc.support.spelling import did_you_mean, nearest
@@ -46,7 +46,7 @@ class Registry:
         """A kind that a user asks for by name, and which must exist."""
         if name not in self.kinds:
             hint = did_you_mean(nearest(name, self.kinds)) or "`atomc kinds` lists them"
-            raise ConfigError(diagnose("config", f"unknown kind `{name}`", hint=hint))
+            raise config_error(f"unknown kind `{name}`", hint=hint)
         return self.kinds[name]
 
     def _register(self, plugin: Plugin, origin: str) -> None:

@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from atomc.support.diagnostics import ConfigError, ParseError, Place, diagnose
+from atomc.support.diagnostics import ConfigError, ParseError, Place, config_error
 from atomc.support.files.encoding import read_source
 from atomc.support.text.source import Source
 
@@ -36,7 +36,7 @@ def read_toml(path: Path, name: str) -> TomlFile:
     except ParseError as error:
         raise ConfigError(*error.diagnostics) from None
     except RecursionError:
-        raise ConfigError(diagnose("config", "this file nests too deeply", Place(name))) from None
+        raise config_error("this file nests too deeply", Place(name)) from None
     except ValueError as error:
         at = _POSITION.search(str(error))
         end = len(source.text.rstrip())
@@ -45,4 +45,4 @@ def read_toml(path: Path, name: str) -> TomlFile:
         curly = re.search("[“”‘’]", source.text.split("\n")[place.line - 1])
         hint = f"type straight quotes for the curly {curly[0]}" if curly else None
         message = f"this is not valid TOML: {cause[:1].lower()}{cause[1:]}"
-        raise ConfigError(diagnose("config", message, place, hint=hint)) from None
+        raise config_error(message, place, hint=hint) from None

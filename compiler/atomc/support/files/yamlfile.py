@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 
 from atomc.support import formats
-from atomc.support.diagnostics import ConfigError, Diagnostic, ParseError, Place, diagnose, quoted
+from atomc.support.diagnostics import ConfigError, Diagnostic, ParseError, Place, config_error, quoted
 from atomc.support.files.encoding import read_source
 from atomc.support.spelling import did_you_mean, nearest
 
@@ -22,11 +22,11 @@ class YamlFile:
         except ParseError as error:
             raise ConfigError(*error.diagnostics) from None
         except RecursionError:
-            raise ConfigError(diagnose("config", "this file nests too deeply", Place(name))) from None
+            raise config_error("this file nests too deeply", Place(name)) from None
         except yaml.YAMLError as error:
             raise self._invalid(error) from None
         if root is None:
-            raise ConfigError(diagnose("config", "this file is empty", Place(name)))
+            raise config_error("this file is empty", Place(name))
         self.root: yaml.Node = root
 
     def _invalid(self, error: yaml.YAMLError) -> ConfigError:
@@ -38,13 +38,13 @@ class YamlFile:
             at, cause = mark.index if mark else 0, " ".join(filter(None, (error.context, error.problem)))
         hint = {"\t": "indent with spaces, not tabs", "@": "put an id in quotes"}.get(self._source.text[at : at + 1])
         message = f"this is not valid YAML: {cause}"
-        return ConfigError(diagnose("config", message, self._source.place(at, at + 1), hint=hint))
+        return config_error(message, self._source.place(at, at + 1), hint=hint)
 
     def place(self, node: yaml.Node) -> Place:
         return self._source.place(node.start_mark.index, node.end_mark.index)
 
     def error(self, node: yaml.Node, message: str, hint: str | None = None) -> ConfigError:
-        return ConfigError(diagnose("config", message, self.place(node), hint=hint))
+        return config_error(message, self.place(node), hint=hint)
 
     def unknown(self, node: yaml.Node, what: str, choices: Collection[str]) -> ConfigError:
         hint = did_you_mean(nearest(node.value, choices)) or f"choose from {', '.join(choices)}"
