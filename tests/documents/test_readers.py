@@ -152,6 +152,37 @@ def test_encodings(encoding, text):
     assert text_of(text.encode(encoding), "text") == text
 
 
+@pytest.mark.parametrize(
+    ("encoding", "ending"),
+    [("utf-8", "20°"), ("cp1252", "It is 20° in the café."), ("cp932", "門の蝶番に油をさしてください。")],
+)
+def test_a_large_file_whose_only_non_ascii_text_is_at_its_end(encoding, ending):
+    assert atomc.chunk(f"{LONG * 40}\n\n{ending}".encode(encoding))[-1].text.endswith(ending)
+
+
+@pytest.mark.parametrize("text", ["BM is a café.", "ID3 tags.", "\x1b[31mRed\x1b(B text.", "~{<:Ky2;S{#,~}"])
+def test_valid_utf_8_is_never_taken_for_anything_else(text):
+    assert text_of(text.encode(), "text") == text
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding", "body"),
+    [
+        ("windows-874", "cp874", "น้ำ"),
+        ("iso-8859-8-i", "iso8859-8", "מים"),
+        ("ks_c_5601-1987", "cp949", "물"),
+        ("iso-8859-1", "cp1252", "“€5”"),
+        ("cp850", "cp850", "Größe"),
+        ("iso-2022-kr", "iso2022_kr", "물"),
+        ("iso-8859-1", "utf-8", "Größe"),
+        ("utf-16", "ascii", "Water"),
+        ("no-such-charset", "utf-8", "Größe"),
+    ],
+)
+def test_charset_labels_of_mail(label, encoding, body):
+    assert text_of(f"Content-Type: text/plain; charset={label}\n\n".encode() + body.encode(encoding)) == body
+
+
 def test_a_page_says_its_own_encoding():
     assert text_of('<meta charset="koi8-r"><p>Да'.encode("koi8-r"), "html") == "Да"
 

@@ -1,67 +1,59 @@
-"""Bytes to text for documents, which unlike sources come in whatever encoding they were saved in."""
+"""Decoding documents, which unlike sources may be in any encoding."""
 
 import codecs
 import contextlib
 import re
+from typing import NamedTuple
 
 from atomc.support.files.encoding import unicode_encoding
 
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
-_ESCAPED = re.compile("[\udc80-\udcff]")
-_SAMPLE = 65536
-#: Labels that in practice mean a larger encoding, as the WHATWG Encoding Standard records.
-_WIDER = {"iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949", "shift_jis": "cp932"}
-#: What is guessed among. The rare ones would mostly win by accident.
-_LIKELY = ["cp1252", "cp1250", "cp1251", "koi8_r", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"]
-_LIKELY += ["cp932", "euc_jp", "gb18030", "big5", "cp949", "mac_roman"]
-_WESTERN = re.compile(rb"[\x80-\xff]{4}|[A-Za-z][\x81\x8d\x8f\x90\x9d\xa5\xb3\xb9\xbf][a-z]|[a-z][\x8e\x9f\xd5][a-z]")
+_BINARY_SAMPLE = 65536
+#: The encodings that chardet chooses from. Rarer ones would mostly win by accident.
+_COMMON = ["cp1252", "cp1250", "cp1251", "koi8-r", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"]
+_COMMON += ["cp932", "euc-jp", "gb18030", "big5", "cp949", "mac-roman"]
+_NON_ASCII_RUN = re.compile(rb"(?s)[\x80-\xff](?:.{0,200}[\x80-\xff])*+")
+
+
+class Decoded(NamedTuple):
+    #: Without a byte-order mark.
+    text: str
+    #: The encoding, if it had to be guessed.
+    guess: str | None = None
 
 
 def is_binary(text: str) -> bool:
-    sample = text[:_SAMPLE]
+    """Return whether decoded bytes have NULs or too many control characters to be text."""
+    sample = text[:_BINARY_SAMPLE]
     return "\0" in sample.rstrip("\0") or len(_CONTROLS.findall(sample)) > max(2, len(sample) // 20)
 
 
-def decode(data: bytes, declared: str | None = None) -> tuple[str, str | None]:
-    """The text without a byte-order mark, and the encoding if that had to be guessed."""
-    encoding = unicode_encoding(data)
-    if encoding != "UTF-8":
-        return data.decode(encoding, "replace").removeprefix("\ufeff"), None
+def decode(data: bytes, label: str | None = None) -> Decoded:
+    """Decode a document as Unicode, or as its charset `label` says, or else as chardet detects."""
+    if (encoding := unicode_encoding(data)) != "UTF-8":
+        return Decoded(data.decode(encoding, "replace").removeprefix("\ufeff"))
     data = data.removeprefix(codecs.BOM_UTF8)
-    # Other encodings are hardly ever valid UTF-8 by chance, while labels are often wrong. Some use only ASCII bytes.
-    for name in (_label(declared), "utf-8") if data.isascii() else ("utf-8", _label(declared)):
-        with contextlib.suppress(UnicodeError, LookupError):
-            text = data.decode(name)
-            text.encode()
-            return text, None
-    text = data.decode("utf-8", "surrogateescape")
-    stray = len(_ESCAPED.findall(text))
-    if len(text) - len(text.encode("ascii", "ignore")) - stray >= 3 * stray:
-        mended = _ESCAPED.sub(lambda byte: bytes([ord(byte[0]) - 0xDC00]).decode("cp1252", "replace"), text)
-        return mended, "UTF-8 with some Windows-1252"
-    guess = _label(declared) if _label(declared) not in ("utf-8", "ascii") else _guess(data)
-    return data.decode(guess, "replace"), guess
+    # Labels are often wrong, so valid UTF-8 wins. But ISO-2022-JP, for one, uses only ASCII bytes.
+    declared = _codec(label) if label else "utf-8"
+    for encoding in (declared, "utf-8") if data.isascii() else ("utf-8", declared):
+        with contextlib.suppress(ValueError, LookupError):
+            # The round trip rejects the lone surrogates that some codecs, such as UTF-7, can produce.
+            text = data.decode(encoding)
+            return Decoded(text if encoding == "utf-8" else text.encode().decode())
+    import chardet
+
+    # chardet scores only the first 16 kB of its input, so it gets the parts that are not plain ASCII.
+    parts = (b"\n" + data[max(0, run.start() - 100) : run.end() + 100] for run in _NON_ASCII_RUN.finditer(data))
+    found = chardet.detect(b"".join(parts), include_encodings=_COMMON, prefer_superset=True, compat_names=False)
+    guess = found["encoding"] or "cp1252"
+    return Decoded(data.decode(guess, "replace"), guess)
 
 
-def _label(declared: str | None) -> str:
-    with contextlib.suppress(LookupError, ValueError):
-        name = codecs.lookup((declared or "utf-8").strip().lower().replace("ks_c_5601-1987", "cp949")).name
-        b"a".decode(name, "replace")
-        return "utf-8" if name.startswith(("utf-16", "utf-32")) else _WIDER.get(name, name)
-    return "utf-8"
+def _codec(label: str) -> str:
+    """Return Python's name for a charset label. Mail also uses labels that the web does not, such as `cp850`."""
+    import webencodings  # type: ignore[import-untyped]
 
-
-def _guess(data: bytes) -> str:
-    # Detectors go astray on a few accents among ASCII, where Windows-1252 is by far the likeliest.
-    high = len(data) - len(data.decode("ascii", "ignore"))
-    if not _WESTERN.search(data) and high * 3 <= len(data):
-        return "cp1252"
-    # Japanese bytes are mostly valid Chinese and Korean too, but only Japanese is full of hiragana.
-    for name in ("cp932", "euc_jp"):
-        with contextlib.suppress(UnicodeError):
-            if len(re.findall("[\u3041-\u3096]", data.decode(name))) * 12 > high:
-                return name
-    from charset_normalizer import from_bytes
-
-    best = from_bytes(data, cp_isolation=_LIKELY).best()
-    return best.encoding if best else "cp1252"
+    known = webencodings.lookup(label)
+    name: str = known.codec_info.name if known and known.name != "replacement" else label.lower()
+    # A label that could be read as ASCII is not in UTF-16 or UTF-32.
+    return "utf-8" if name.startswith(("utf-16", "utf-32")) else name

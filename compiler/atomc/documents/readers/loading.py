@@ -55,11 +55,7 @@ class Loader:
             raise _failure("too-large", "this document nests too deeply", raw) from None
 
     def _decoded(self, raw: Raw, declared: str | None) -> str:
-        # A look at the start spares a large binary file the search for its encoding.
-        is_wide = raw.data[:2] in (b"\xff\xfe", b"\xfe\xff") or b"\0" in raw.data[:4]
-        text, guess = (
-            decode(raw.data, declared) if is_wide or b"\0" not in raw.data[:1024].rstrip(b"\0") else ("\0.", None)
-        )
+        text, guess = decode(raw.data, declared)
         if is_binary(text):
             raise _failure("unreadable", "this file is binary, not text", raw)
         if guess:

@@ -26,7 +26,7 @@ def read_message(raw: Raw, steps: Collection[str], tally: Counter[str]) -> Docum
     """`tally` counts what each step removed, and under `attachments` the files that were passed over."""
     data = raw.data
     if data[:2] in (b"\xff\xfe", b"\xfe\xff") or data.startswith(b"\xef\xbb\xbf"):
-        data = decode(data)[0].encode()
+        data = decode(data).text.encode()
     # The older policy is five times as fast, and never raises on a malformed header.
     message = email.message_from_bytes(data.lstrip(b"\r\n") if b"\n" in data else data.replace(b"\r", b"\n"))
     if message.get_content_type() in _ENCRYPTED:
@@ -50,7 +50,7 @@ def _header(message: Message, name: str) -> str:
         parts = email.header.decode_header(value if not isinstance(value, str) else re.sub(r"\r?\n[ \t]+", " ", value))
     except email.errors.HeaderParseError:
         parts = [(str(value), None)]
-    words = "".join(part if isinstance(part, str) else decode(part, charset)[0] for part, charset in parts)
+    words = "".join(part if isinstance(part, str) else decode(part, charset).text for part, charset in parts)
     return " ".join(words.split())[:2000]
 
 
@@ -85,9 +85,9 @@ def _text(part: Message, steps: set[str], tally: Counter[str]) -> str:
     if part.get_content_subtype() == "html" and "html" in steps:
         from atomc.documents.readers.html import declared_charset, html_text
 
-        text = html_text(decode(data, part.get_content_charset() or declared_charset(data))[0], steps, tally)
+        text = html_text(decode(data, part.get_content_charset() or declared_charset(data)).text, steps, tally)
         return clean(text, steps - {"html"}, tally)
-    text = decode(data, part.get_content_charset())[0]
+    text = decode(data, part.get_content_charset()).text
     if str(part.get_param("format", "")).lower() == "flowed":
         space = "" if str(part.get_param("delsp", "")).lower() == "yes" else " "
         text = _SOFT_BREAK.sub(lambda line: line[1] + space, text)
