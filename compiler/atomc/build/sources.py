@@ -1,6 +1,5 @@
 """Finding the source files."""
 
-import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import NamedTuple
 from atomc.language.layout import SUFFIX
 from atomc.support.diagnostics import Diagnostic, Place, diagnose
 from atomc.support.files.stamps import UNKNOWN, stamp
+from atomc.support.files.walk import walk
 from atomc.support.folders import name_in
 
 
@@ -16,52 +16,41 @@ class Sources(NamedTuple):
     folder: Path
     #: Each file's stamp, by its path from the source folder with `/`, in sorted order.
     stamps: dict[str, int]
-    #: The latest time at which one changed, in nanoseconds.
+    #: When the last change to any file was made, in nanoseconds.
     newest: int
-    #: Their bytes, together.
+    #: The total size of the files, in bytes.
     size: int
     problems: list[Diagnostic]
 
 
 def scan(folder: Path) -> Sources:
-    """Every `.prime` file below a folder. Hidden ones, such as editors' lock files, do not count."""
+    """Find every `.prime` file below a folder, git-ignored or not. Hidden files (editors' locks) are skipped."""
     stamps: dict[str, int] = {}
     problems: list[Diagnostic] = []
     newest = size = 0
-    # Linked folders are followed, but not back into a folder that is being read.
-    pending: list[tuple[str, str, tuple[str, ...]]] = [(os.fspath(folder), "", (os.path.realpath(folder),))]
-    while pending:
-        path, prefix, above = pending.pop()
-        try:
-            with os.scandir(path) as listing:
-                found = [item for item in listing if item.name[0] != "."]
-        except OSError as error:
-            problems.append(diagnose("unreadable", f"cannot read this folder: {error.strerror}", Place(prefix or ".")))
-            continue
-        for item in found:
-            is_prime = item.name[-len(SUFFIX) :].lower() == SUFFIX
+    for listing in walk(folder):
+        if listing.error:
+            problems.append(diagnose("unreadable", listing.error, Place(listing.prefix or ".")))
+        for entry in listing.files:
+            if entry.name[-len(SUFFIX) :].lower() != SUFFIX:
+                continue
             try:
-                if item.is_dir():
-                    real = os.path.realpath(item) if item.is_symlink() else os.path.join(above[-1], item.name)
-                    if not any(f"{parent}{os.sep}".startswith(f"{real}{os.sep}") for parent in above):
-                        pending.append((item.path, f"{prefix}{item.name}/", (*above, real)))
-                elif is_prime:
-                    status = item.stat()
-                    stamps[prefix + item.name] = stamp(status)
-                    newest = max(newest, status.st_ctime_ns)
-                    size += status.st_size
+                status = entry.stat()
             except OSError:
-                if is_prime:
-                    stamps[prefix + item.name] = UNKNOWN  # Reading it will give the reason.
+                stamps[listing.prefix + entry.name] = UNKNOWN  # Reading the file will report the cause.
+                continue
+            stamps[listing.prefix + entry.name] = stamp(status)
+            newest = max(newest, status.st_ctime_ns)
+            size += status.st_size
     return Sources(folder, dict(sorted(stamps.items())), newest, size, problems)
 
 
 def gather(folder: Path, files: Iterable[Path]) -> Sources:
-    """The sources in a folder, which need not exist, and some files that may lie elsewhere."""
+    """Find the sources in a folder, which need not exist, and add `files`, which may be outside it."""
     sources = scan(folder) if folder.is_dir() else Sources(Path(), {}, 0, 0, [])
     return sources._replace(stamps=sources.stamps | {name_in(sources.folder, file): UNKNOWN for file in files})
 
 
 def declared_ids(data: bytes) -> list[str]:
-    """The ids that a source seems to declare, found without parsing it."""
+    """Return the ids that a source appears to declare, without parsing it."""
     return re.findall(r'\bid[ \t]*:[ \t]*"?(@[\w.-]+/[\w.-]+)', data.replace(b"\0", b"").decode(errors="replace"))

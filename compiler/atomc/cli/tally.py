@@ -49,4 +49,5 @@ def remark(removed: Counter[str], passed_over: Sequence[Path], truncated: int = 
     if passed_over:
         named = ", ".join([safe(shown(path)) for path in passed_over[:_MOST_NAMED]])
         more = ", …" if passed_over[_MOST_NAMED:] else ""
-        click.echo(f"Passed over {counted(len(passed_over), 'path')} with no document to read: {named}{more}", err=True)
+        what = counted(len(passed_over), "path")
+        click.echo(f"Passed over {what} (git-ignored, or not a document): {named}{more}", err=True)

@@ -1,5 +1,6 @@
 """Finding the documents in files, folders and standard input. A mailbox is read one message at a time."""
 
+import contextlib
 import io
 import os
 import re
@@ -7,11 +8,13 @@ import stat
 import sys
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 from atomc.documents.document import Format, Raw
 from atomc.support.diagnostics import Diagnostic, Place, diagnose
 from atomc.support.files.disk import shown
+from atomc.support.files.gitignore import IgnoreRules
+from atomc.support.files.walk import real_path, walk
 
 STDIN = "<stdin>"
 MAX_BYTES = 100 * 2**20
@@ -26,7 +29,7 @@ SUFFIXES: dict[str, Format] = {
     ".mbx": "mbox",
     ".pdf": "pdf",
 }
-#: Hidden folders are passed over, except those in which agents keep their instructions.
+#: The hidden folders that are read, because agents keep their instructions in them.
 _AGENT_FOLDERS = (".cursor", ".claude", ".agents", ".github")
 _NOT_DOCUMENTS = ("node_modules", "__pycache__")
 _SEPARATOR = re.compile(rb"From \S+ .*\d\d?:\d\d.*\d{4}|From \S+ .*\d{4}.*\d\d?:\d\d|From [-\w.@]*\s*$")
@@ -35,46 +38,75 @@ _PAGE = re.compile(rb"(?is)\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype
 _ESCAPED_FROM = re.compile(rb"(?m)^>(>*From )")
 
 
+class _Candidate(NamedTuple):
+    """A path to read, unless another path leads to the same file."""
+
+    path: Path
+    real_path: str
+    is_through_link: bool
+    error: str | None = None
+
+
 def files_in(
     paths: Iterable[Path], passed_over: list[Path], whole_if: Collection[str] = ()
 ) -> Iterator[Path | Diagnostic]:
-    """The named files, and the documents in the named folders in sorted order, each once.
+    """Yield the named files, and the documents in the named folders in sorted order.
 
-    A folder that has a file of a name in `whole_if` is given itself, and not entered.
+    A file that several paths lead to is yielded once, by a path without links if there is one. A folder that holds a
+    file named in `whole_if` is yielded itself, and not entered. What git ignores, and files of other types, are added
+    to `passed_over`. An unreadable folder yields a diagnostic.
     """
-    seen: set[str] = set()
+    candidates: list[_Candidate] = []
     for path in paths:
-        for found in _below(path, passed_over, seen, whole_if) if path.is_dir() else [path]:
-            if isinstance(found, Diagnostic):
-                yield found
-            elif (key := os.path.abspath(found)) not in seen:
-                seen.add(key)
-                yield found
-
-
-def _below(
-    folder: Path, passed_over: list[Path], seen: set[str], whole_if: Collection[str]
-) -> Iterator[Path | Diagnostic]:
-    if (real := os.path.realpath(folder)) in seen:
-        return
-    if any((folder / name).is_file() for name in whole_if):
-        yield folder
-        return
-    seen.add(real)
-    try:
-        paths = sorted(folder.iterdir())
-    except OSError as error:
-        yield diagnose("unreadable", f"cannot read this folder: {error.strerror}", Place(shown(folder)))
-        return
-    for path in paths:
-        if (path.name[0] == "." and path.name not in _AGENT_FOLDERS) or path.name in _NOT_DOCUMENTS:
-            continue
-        if path.is_dir():
-            yield from _below(path, passed_over, seen, whole_if)
-        elif path.suffix.lower() in SUFFIXES or not path.suffix:
-            yield path
+        if os.path.isdir(path):
+            skipped: list[Path] = []
+            candidates += sorted(_in_folder(path, skipped, whole_if), key=lambda it: it.path)
+            passed_over += sorted(skipped)
         else:
-            passed_over.append(path)
+            real = os.path.realpath(path)
+            candidates.append(_Candidate(path, real, real != os.path.abspath(path), _access_error(path)))
+    chosen: dict[str, _Candidate] = {}
+    for candidate in sorted(candidates, key=lambda it: it.is_through_link):
+        chosen.setdefault(candidate.real_path, candidate)
+    for it in candidates:
+        if chosen[it.real_path] is it:
+            yield diagnose("unreadable", it.error, Place(shown(it.path))) if it.error else it.path
+
+
+def _in_folder(top: Path, skipped: list[Path], whole_if: Collection[str]) -> Iterator[_Candidate]:
+    real_top, linked = Path(os.path.realpath(top)), set[str]()
+    for listing in walk(top, hidden=_AGENT_FOLDERS, ignore=IgnoreRules.above(top)):
+        folder = top / listing.prefix
+        is_linked = Path(listing.real_path) != real_top / listing.prefix
+        if is_linked and listing.real_path in linked:
+            listing.folders.clear()
+            continue
+        if is_linked:
+            linked.add(listing.real_path)
+        if listing.error or any(os.path.isfile(folder / name) for name in whole_if):
+            listing.folders.clear()
+            yield _Candidate(folder, listing.real_path, is_linked, listing.error)
+            continue
+        listing.folders[:] = [entry for entry in listing.folders if entry.name not in _NOT_DOCUMENTS]
+        skipped += [folder / name for name in listing.ignored if name not in _NOT_DOCUMENTS]
+        for entry in listing.files:
+            path = folder / entry.name
+            if path.suffix and path.suffix.lower() not in SUFFIXES:
+                skipped.append(path)
+            elif entry.is_symlink():
+                yield _Candidate(path, real_path(listing, entry), True, _access_error(path))
+            else:
+                yield _Candidate(path, real_path(listing, entry), is_linked)
+
+
+def _access_error(path: Path) -> str | None:
+    """Return why a path cannot be reached, as in a loop of links. A missing file is left for `read` to report."""
+    try:
+        with contextlib.suppress(FileNotFoundError):
+            path.stat()
+    except OSError as error:
+        return f"cannot read this file: {error.strerror}"
+    return None
 
 
 def read(path: Path, forced: Format | None = None) -> Iterator[Raw | Diagnostic]:

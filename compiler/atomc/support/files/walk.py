@@ -1,0 +1,66 @@
+"""Walking a folder tree, for sources and for documents."""
+
+import os
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from atomc.support.files.gitignore import IgnoreRules
+
+
+class Listing(NamedTuple):
+    """The contents of one folder. As with `os.walk`, removing an entry from `folders` keeps the walk out of it."""
+
+    #: The path from the top of the walk, with a trailing `/`. It is empty for the top itself.
+    prefix: str
+    real_path: str
+    files: list[os.DirEntry[str]]
+    folders: list[os.DirEntry[str]]
+    #: The names of the files and folders that git ignores.
+    ignored: list[str]
+    #: Why the folder could not be read, if it could not.
+    error: str | None = None
+
+
+def walk(top: Path, *, hidden: Collection[str] = (), ignore: "IgnoreRules | None" = None) -> Iterator[Listing]:
+    """Yield a listing of `top` and of each folder below it, parents first and in sorted order.
+
+    Names that start with a dot are skipped, except those in `hidden`. Links to folders are followed, unless they lead
+    back up. With `ignore`, which must be the rules above `top`, the walk obeys git's ignore files.
+    """
+    pending = [_Pending("", (os.path.realpath(top),), ignore)]
+    while pending:
+        prefix, real_paths, rules = pending.pop()
+        listing = Listing(prefix, real_paths[-1], [], [], [])
+        try:
+            # The final dot makes a folder that can be listed but not entered (mode 0444) fail here, just once.
+            with os.scandir(os.path.join(top, prefix, os.curdir)) as scan:
+                entries = [entry for entry in scan if entry.name[0] != "." or entry.name in hidden]
+            rules = rules and rules.entering(listing.real_path, prefix)
+        except OSError as error:
+            yield listing._replace(error=f"cannot read this folder: {error.strerror}")
+            continue
+        for entry in entries:
+            is_folder = os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()
+            if rules and rules.ignores(prefix + entry.name, is_folder):
+                listing.ignored.append(entry.name)
+            else:
+                (listing.folders if is_folder else listing.files).append(entry)
+        yield listing
+        for entry in sorted(listing.folders, key=lambda entry: entry.name, reverse=True):
+            real = real_path(listing, entry)
+            if not any(f"{parent}{os.sep}".startswith(os.path.join(real, "")) for parent in real_paths):
+                pending.append(_Pending(f"{prefix}{entry.name}/", (*real_paths, real), rules))
+
+
+def real_path(listing: Listing, entry: os.DirEntry[str]) -> str:
+    """Return an entry's absolute path, with all links resolved."""
+    return os.path.realpath(entry) if entry.is_symlink() else os.path.join(listing.real_path, entry.name)
+
+
+class _Pending(NamedTuple):
+    prefix: str
+    #: The real path of each folder from the top down to this one.
+    real_paths: tuple[str, ...]
+    rules: "IgnoreRules | None"
