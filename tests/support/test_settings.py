@@ -120,16 +120,18 @@ def test_counting_by_words_and_in_python_gives_tiktokens_count(reference_encodin
     parts = [*WORDS, *" " * 40, *"\n\n\r\t\x0b\x1c\x85\xa0\u2003\u3000/.", "'s", "'LL", "1234567", "é" * 90, "\ud800"]
     for _ in range(1500):
         text = "".join(rng.choices(parts, k=rng.randint(0, 12)))
-        assert count(text) == o200k.Starter().count(text) == len(reference_encoding.encode_ordinary(text)), repr(text)
+        assert count(text) == o200k.QuickStartCounter().count(text) == len(reference_encoding.encode_ordinary(text)), (
+            repr(text)
+        )
 
 
 def test_every_character_that_python_counts_gets_tiktokens_count(reference_encoding):
     rng = random.Random(0)
-    settled = [char for char in map(chr, range(0x20000)) if o200k.SETTLED.fullmatch(char)]
+    settled = [char for char in map(chr, range(0x20000)) if o200k.STABLE_CHARACTERS.fullmatch(char)]
     for char in settled:
         if not "\u4e40" < char < "\ud700" or rng.random() < 0.02:
             text = "".join(f"{char}{other}" for other in ("a", "B", "7", " ", ".", "\n", "x'", rng.choice(settled), ""))
-            assert o200k.Starter().count(text) == len(reference_encoding.encode_ordinary(text)), repr(text)
+            assert o200k.QuickStartCounter().count(text) == len(reference_encoding.encode_ordinary(text)), repr(text)
 
 
 def test_another_tiktoken_encoding_is_announced_once(project, monkeypatch, caplog):

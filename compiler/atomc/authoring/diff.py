@@ -11,7 +11,7 @@ from atomc.authoring.revision import earlier_sources
 from atomc.build.check import inspected
 from atomc.build.checks.facts import Facts
 from atomc.build.checks.quality import version_numbers
-from atomc.build.corpus import Corpus
+from atomc.build.compilation import Compilation
 from atomc.build.report import make_report, prefix_paths
 from atomc.build.sources import scan
 from atomc.language.entry import LEVELS, AtomEntry
@@ -50,7 +50,7 @@ def compare(config: Config, src: Path, ref: str, progress: Progress) -> Differen
             if fatal := [found for found in new.diagnostics() if found.code in FATAL]:
                 raise AtomcError(*make_report(fatal, config, src).diagnostics)
         same = {name: new.units[name] for name in earlier.stamps if _is_same(earlier.folder / name, name, new)}
-        with Corpus(
+        with Compilation(
             config, earlier, [name for name in earlier.stamps if name not in same], progress, inspect=True
         ) as old:
             old.compile(same.copy)
@@ -62,13 +62,13 @@ def compare(config: Config, src: Path, ref: str, progress: Progress) -> Differen
     return Difference(_diff(ref, _states(old), _states(new)), prefix_paths(unread, ref))
 
 
-def _is_same(path: Path, name: str, new: Corpus) -> bool:
+def _is_same(path: Path, name: str, new: Compilation) -> bool:
     with contextlib.suppress(ParseError):
         return name in new.units and digest(read_bytes(path, name)) == new.units[name].source
     return False
 
 
-def _states(corpus: Corpus) -> dict[str, State]:
+def _states(corpus: Compilation) -> dict[str, State]:
     return {
         entry.id: State(entry, facts, {(link.verb, corpus.graph.target(entry, link)) for link in entry.links})
         for entry, facts in reversed(corpus.facts())

@@ -7,7 +7,7 @@ from pathlib import Path
 from atomc.build.checks.closure import check_closures
 from atomc.build.checks.duplicates import check_duplicates
 from atomc.build.checks.usage import check_links, check_mentions
-from atomc.build.corpus import Corpus
+from atomc.build.compilation import Compilation
 from atomc.build.emit.index import index_xml
 from atomc.build.pipeline import rare_collections
 from atomc.build.report import Report, make_report, passes, tokens_by_level
@@ -41,8 +41,8 @@ def check(config: Config, named: Sequence[Path], progress: Progress = unwatched)
 
 
 @contextlib.contextmanager
-def inspected(config: Config, sources: Sources, progress: Progress) -> Iterator[Corpus]:
-    with rare_collections(), Corpus(config, sources, list(sources.stamps), progress, inspect=True) as corpus:
+def inspected(config: Config, sources: Sources, progress: Progress) -> Iterator[Compilation]:
+    with rare_collections(), Compilation(config, sources, list(sources.stamps), progress, inspect=True) as corpus:
         corpus.compile()
         yield corpus
 
@@ -63,7 +63,7 @@ def _concerns(found: Diagnostic, wanted: set[str] | None) -> bool:
     return found.code != "deprecated-reference" and any(other.place.file in wanted for other in found.related)
 
 
-def _lint(corpus: Corpus) -> Iterator[Diagnostic]:
+def _lint(corpus: Compilation) -> Iterator[Diagnostic]:
     graph, facts = corpus.graph, corpus.facts()
     unparsed = {atom_id for unit in corpus.units.values() for atom_id in unit.unparsed}
     built_in = {name for name, (_, origin) in corpus.registry.kinds.items() if origin == BUILT_IN}
@@ -74,7 +74,7 @@ def _lint(corpus: Corpus) -> Iterator[Diagnostic]:
     yield from check_duplicates((entry, known.shingles) for entry, known in facts if entry.deprecated_at is None)
 
 
-def _idle_comments(corpus: Corpus, idle: list[Suppression]) -> Iterator[Diagnostic]:
+def _idle_comments(corpus: Compilation, idle: list[Suppression]) -> Iterator[Diagnostic]:
     codes = {*SEVERITIES, *corpus.registry.checks}
     # While a file cannot be read, links to its atoms are not judged, so their comments only seem idle.
     is_whole = not any(unit.unparsed for unit in corpus.units.values())
@@ -92,7 +92,7 @@ def _idle_comments(corpus: Corpus, idle: list[Suppression]) -> Iterator[Diagnost
         yield diagnose("idle-comment", message, place, hint=hint)
 
 
-def _over_budget(corpus: Corpus) -> Iterator[Diagnostic]:
+def _over_budget(corpus: Compilation) -> Iterator[Diagnostic]:
     config = corpus.job.config
     if config.budget_corpus is not None:
         active = [entry for entry in corpus.graph.entries.values() if entry.deprecated_at is None]

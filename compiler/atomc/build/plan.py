@@ -5,7 +5,7 @@ import marshal
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from atomc.build.corpus import Corpus
+from atomc.build.compilation import Compilation
 from atomc.build.emit import survey
 from atomc.build.emit.graph_file import graph_yaml
 from atomc.build.emit.index import index_xml
@@ -29,7 +29,7 @@ class SourceChangedError(AtomcError):
     """A source was saved between two readings of it in one build."""
 
 
-def plan(corpus: Corpus, out: str, earlier: Callable[[], Mapping[str, str]]) -> Plan:
+def plan(corpus: Compilation, out: str, earlier: Callable[[], Mapping[str, str]]) -> Plan:
     """`earlier` gives the `contents` of the folders that earlier builds wrote, or "" where someone touched one.
 
     It is called late, since it may have to wait.
@@ -67,7 +67,7 @@ def _on_disk(folder: str) -> str:
     return digest(*(read(f"{folder}/{file}") or b"" for file in OWN_FILES))
 
 
-def _render_again(corpus: Corpus, names: list[str]) -> None:
+def _render_again(corpus: Compilation, names: list[str]) -> None:
     """The cache holds no output, so what someone edited or deleted is made again from its source."""
     before = {name: corpus.units[name] for name in names}
     corpus.recompile([(name, unit.slugs) for name, unit in before.items()])

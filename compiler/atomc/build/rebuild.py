@@ -7,7 +7,7 @@ from concurrent.futures import Executor, Future
 from pathlib import Path
 
 from atomc.build.cache import Cache, Details, Memory
-from atomc.build.corpus import Corpus
+from atomc.build.compilation import Compilation
 from atomc.build.drift import drift
 from atomc.build.emit import survey
 from atomc.build.emit.writer import Writer
@@ -37,7 +37,7 @@ def rebuild(config: Config, sources: Sources, out: Path, cache: Cache, progress:
 
 def verify(config: Config, sources: Sources, out: Path, progress: Progress) -> Report:
     """Build in memory, without the cache, and report where `out` differs."""
-    with Corpus(config, sources, list(sources.stamps), progress) as corpus:
+    with Compilation(config, sources, list(sources.stamps), progress) as corpus:
         corpus.compile()
         report = make_report(corpus.suppress(corpus.diagnostics())[0], config, sources.folder)
         if not passes(report.diagnostics, strict=False):
@@ -62,7 +62,7 @@ class _Rebuild:
         fresh = self._changed_sources()
         # With no atom folder there, all must be rendered anyway.
         fresh = fresh if survey.has_scopes(self._out) else list(self._sources.stamps)
-        with Corpus(self._config, self._sources, fresh, progress) as corpus:
+        with Compilation(self._config, self._sources, fresh, progress) as corpus:
             corpus.compile(lambda: self._recall(corpus.executor))
             diagnostics, _ = corpus.suppress(corpus.diagnostics())
             report, frame = make_report(diagnostics, self._config, self._sources.folder), UNKNOWN
@@ -112,7 +112,7 @@ class _Rebuild:
                 self._folders[atom_id], self._contents[atom_id] = UNKNOWN, ""
         return self._contents
 
-    def _write(self, corpus: Corpus, planned: Plan) -> int:
+    def _write(self, corpus: Compilation, planned: Plan) -> int:
         """Returns how many atoms had a file written."""
         writer, done, written = Writer(self._out), 0, 0
         tasks = executors.batches(planned.changes, _ATOMS_A_WRITE)

@@ -18,13 +18,13 @@ _QUIET_MS = 30
 _LOOK_MS = 200
 
 
-class Watched(NamedTuple):
+class WatchedFolders(NamedTuple):
     root: Path
     src: Path
     out: Path
 
 
-def saves(locate: Callable[[], Watched]) -> Iterator[None]:
+def saves(locate: Callable[[], WatchedFolders]) -> Iterator[None]:
     """Yield at once, and again after every change. The watch starts first, so a save during a build is not missed."""
     while True:
         watched = locate()
@@ -55,7 +55,7 @@ def saves(locate: Callable[[], Watched]) -> Iterator[None]:
                     yield
 
 
-def _folders(watched: Watched) -> list[Path]:
+def _folders(watched: WatchedFolders) -> list[Path]:
     return [watched.src, watched.root / KINDS, watched.root / TEMPLATES]
 
 
@@ -65,7 +65,7 @@ def _linked_from(src: Path) -> set[Path]:
     return {path.resolve().parent for path in paths if path.is_symlink() and path.exists()}
 
 
-def _outline(watched: Watched) -> list[int | None]:
+def _outline(watched: WatchedFolders) -> list[int | None]:
     """Changes when the settings do, or when a watched folder is made, removed or replaced."""
     found: list[int | None] = []
     for path in (watched.root / FILE_NAME, *_folders(watched)):

@@ -70,16 +70,16 @@ def _build(settings: config.Config, src: Path, out: Path) -> bool:
 
 
 def _watch(locate: Callable[[], tuple[config.Config, Path, Path]]) -> None:
-    from atomc.build.watch import Watched, saves
+    from atomc.build.watch import WatchedFolders, saves
 
     latest = locate()
 
-    def watched() -> Watched:
+    def watched() -> WatchedFolders:
         nonlocal latest
         # While the settings are broken, the last good ones say where to look.
         with contextlib.suppress(AtomcError):
             latest = locate()
-        return Watched(latest[0].root, *latest[1:])
+        return WatchedFolders(latest[0].root, *latest[1:])
 
     with contextlib.suppress(KeyboardInterrupt):
         for _ in saves(watched):

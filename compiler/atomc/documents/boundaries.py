@@ -23,7 +23,7 @@ _LEANING = re.compile(
 )
 
 
-def leans_back(text: str, at: int) -> bool:
+def refers_back(text: str, at: int) -> bool:
     """Whether an English paragraph opens with a word that needs the one before it."""
     return _LEANING.match(text, at) is not None
 

@@ -14,10 +14,10 @@ from atomc.documents.boundaries import IN_LINES, IN_PROSE, Splitter
 from atomc.documents.budget import Budget
 from atomc.documents.contexts import Contexts
 from atomc.documents.overlap import overlap_start
-from atomc.documents.structure import Block, with_lf
 from atomc.models.tokens import Tokenizer
-from atomc.models.tokens.rulers import ruler
+from atomc.models.tokens.ranges import ruler
 from atomc.support.diagnostics import quoted
+from atomc.support.text.blocks import Block, with_lf
 
 #: In characters a token: how much of a huge block is looked at for one chunk, and how much is counted at first.
 _REACH = 24
@@ -191,7 +191,7 @@ class Chunker:
             return False
         if start - draft.end > self._reach:
             return False
-        if is_enough and is_paragraph and not boundaries.leans_back(self._plain, start):
+        if is_enough and is_paragraph and not boundaries.refers_back(self._plain, start):
             draft.clean_end = draft.end, draft.used, draft.own
         tokens = self._measure(start, end)
         if tokens is not None and self._take(draft, start, end, tokens):

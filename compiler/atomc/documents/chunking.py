@@ -16,10 +16,10 @@ from atomc.documents.chunker import Chunker, Span, TooSmallError
 from atomc.documents.document import Chunk, Document, Format, Raw
 from atomc.documents.readers import finding
 from atomc.documents.readers.loading import Loader
-from atomc.documents.structure import Block, blocks_of, with_lf
 from atomc.models import tokens
 from atomc.support.config import Config, checked
 from atomc.support.diagnostics import AtomcError, Diagnostic, diagnose
+from atomc.support.text.blocks import Block, blocks_of, with_lf
 from atomc.support.text.source import Source
 
 _WINDOW = 200_000

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from atomc.documents.structure import Block
+from atomc.support.text.blocks import Block
 from atomc.support.text.prose import cut
 
 #: The shares of the maximum that the path, and the path with a table's header, may take.

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 
 from atomc.documents import boundaries
-from atomc.documents.structure import Block
+from atomc.support.text.blocks import Block
 
 #: In characters a token: how far back to look.
 _REACH = 12

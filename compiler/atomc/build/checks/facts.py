@@ -11,7 +11,7 @@ from atomc.language.atom import Atom
 from atomc.language.entry import Link
 from atomc.language.links import REFERENCE, conditional_cases, targets
 from atomc.language.syntax.tree import List, Object, Scalar, Value, canonical
-from atomc.support.text.markdown import blocks
+from atomc.support.text.markdown import segments
 from atomc.support.text.prose import CODE_SPAN
 
 #: How sure it is that a reference in a value means an atom.
@@ -63,7 +63,7 @@ def _mentions(atom: Atom, outline: Outline) -> Iterator[Link]:
         if "@" not in scalar.text or scalar is atom.value("id"):
             continue
         is_quoted, at = scalar.type in _QUOTES, scalar.start
-        prose = [block.text for block in blocks(scalar.text) if not block.text.lstrip().startswith(("```", "~~~"))]
+        prose = [block.text for block in segments(scalar.text) if not block.text.lstrip().startswith(("```", "~~~"))]
         for found in _MENTION.finditer(CODE_SPAN.sub(_unless_command, "\n".join(prose))):
             alone = found[0] == scalar.content
             start = max(at, atom.source.text.find(found[1], at, scalar.end))

@@ -7,7 +7,7 @@ from atomc.build.projections.layouts import flat
 from atomc.build.projections.parts import BOOKKEEPING, Outline, Part, blocks_of
 from atomc.language.atom import Atom
 from atomc.language.syntax.tree import Scalar, scalars
-from atomc.support.text.markdown import Block
+from atomc.support.text.markdown import Segment
 from atomc.support.text.prose import cut, one_line, sentences
 
 
@@ -74,7 +74,7 @@ def _fallback(atom: Atom, outline: Outline, parts: dict[str, Part]) -> _Candidat
     return _Candidate(key, whole and f"{part.title}: {whole}", f"{part.title}: {opening}", False)
 
 
-def lead(claim: Claim, parts: dict[str, Part]) -> tuple[str, list[Block] | None]:
+def lead(claim: Claim, parts: dict[str, Part]) -> tuple[str, list[Segment] | None]:
     """Split the claim's field into the opening line of full and the remaining blocks.
 
     The blocks are None if the field keeps its own section.

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from atomc.language.links import REFERENCE
 from atomc.language.syntax.tree import Field, List, Object, Scalar, Value, canonical, is_empty, items_of
-from atomc.support.text.markdown import FENCE, LIST_MARKER, Block, as_typed, blocks, fenced, hang, inline_code, is_wordy
+from atomc.support.text.blocks import FENCE
+from atomc.support.text.markdown import LIST_MARKER, Segment, as_typed, fenced, hang, inline_code, is_wordy, segments
 
 #: The layouts of keys that mean the same in every kind. A kind's own `layout` overrides them.
 DEFAULT_LAYOUTS = {
@@ -24,14 +25,14 @@ _SHORT_OBJECT = 140
 _STEP_NUMBER = re.compile(r"(\d{1,9})[.)] ")
 
 
-def render_value(value: Value, layout: str = "", language: str = "") -> list[Block]:
+def render_value(value: Value, layout: str = "", language: str = "") -> list[Segment]:
     """Return a value's Markdown blocks. `language` labels the fence of the `code` layout."""
     if layout == "code":
         return _code(value, language)
     if isinstance(value, Scalar):
         return _scalar(value, layout)
     if isinstance(value, List) and (nested := _pseudo_code(value)):
-        return [Block("", nested, "whole")]
+        return [Segment("", nested, "whole")]
     if layout == "steps":
         return _listed(_numbered(_items(value)))
     if layout == "members" and (isinstance(value, Object) or not _row(value)):
@@ -39,7 +40,7 @@ def render_value(value: Value, layout: str = "", language: str = "") -> list[Blo
     if layout == "sides":
         return _sides(value)
     if isinstance(value, List) and layout not in ("list", "prose") and (row := _row(value)):
-        return [Block("", row, "whole")]
+        return [Segment("", row, "whole")]
     return _bullets(_items(value))
 
 
@@ -47,7 +48,7 @@ def markdown(value: Value) -> str:
     return joined(render_value(value))
 
 
-def joined(found: list[Block]) -> str:
+def joined(found: list[Segment]) -> str:
     return found[0].text if len(found) == 1 else "".join([block.lead + block.text for block in found])
 
 
@@ -61,29 +62,31 @@ def flat(value: Value) -> str:
     return "; ".join(f"{field.key}: {flat(field.value)}" for field in value.fields)
 
 
-def _scalar(value: Scalar, layout: str) -> list[Block]:
+def _scalar(value: Scalar, layout: str) -> list[Segment]:
     text = value.content
     if layout == "verbatim":
         return as_typed(text)
     if "\n" in text:
-        found = blocks(text, indentation_matters=value.type == "BLOCK" or layout == "expression")
+        found = segments(text, indentation_matters=value.type == "BLOCK" or layout == "expression")
         prose = any(block.shape != "prose" or block.text.endswith(_SENTENCE_ENDS) for block in found)
-        return [Block("", fenced(text), "whole")] if layout == "expression" and not prose else found
+        return [Segment("", fenced(text), "whole")] if layout == "expression" and not prose else found
     if layout == "expression" and (value.type == "EXPRESSION" or not (is_wordy(text) or text.endswith(_SENTENCE_ENDS))):
-        return [Block("", text if "`" in text[0] else inline_code(text), "whole")]
-    return blocks(text)
+        return [Segment("", text if "`" in text[0] else inline_code(text), "whole")]
+    return segments(text)
 
 
-def _code(value: Value, language: str) -> list[Block]:
+def _code(value: Value, language: str) -> list[Segment]:
     if isinstance(value, Scalar):
-        own = blocks(value.content)
+        own = segments(value.content)
         already_fenced = len(own) == 1 and FENCE.match(value.content.partition("\n")[0])
-        return own if already_fenced else [Block("", fenced(value.content, language), "whole")]
+        return own if already_fenced else [Segment("", fenced(value.content, language), "whole")]
     if isinstance(value, Object):
         return _bullets(f"{field.key}:\n{joined(_code(field.value, ''))}".rstrip() for field in value.fields)
     lines = [item for item in value.items if isinstance(item, Scalar) and "\n" not in item.content]
     if lines and len(lines) == len(value.items):
-        return [Block("", _pseudo_code(value) or fenced("\n".join(line.content for line in lines), language), "whole")]
+        return [
+            Segment("", _pseudo_code(value) or fenced("\n".join(line.content for line in lines), language), "whole")
+        ]
     return _bullets(joined(_code(item, language)) for item in value.items if not is_empty(item))
 
 
@@ -100,11 +103,11 @@ def _pseudo_code(value: List) -> str | None:
     )
 
 
-def _sides(value: List | Object) -> list[Block]:
+def _sides(value: List | Object) -> list[Segment]:
     if isinstance(value, Object):
         return _bullets(_labelled(f"**{field.key}:**", field.value) for field in value.fields)
     row = _row(value, " vs ")
-    return [Block("", row, "whole")] if row else _bullets(_items(value))
+    return [Segment("", row, "whole")] if row else _bullets(_items(value))
 
 
 def _named(value: List | Object) -> Iterable[Field | Value]:
@@ -209,9 +212,9 @@ def _numbered(steps: Iterable[str]) -> Iterable[str]:
         yield hang(own[0], step[own.end() :]) if own and int(own[1]) == number else hang(f"{number}. ", step)
 
 
-def _bullets(items: Iterable[str]) -> list[Block]:
+def _bullets(items: Iterable[str]) -> list[Segment]:
     return _listed([hang("- ", item) for item in items])
 
 
-def _listed(items: Iterable[str]) -> list[Block]:
-    return [Block("\n" if at else "", item, "whole") for at, item in enumerate(items)]
+def _listed(items: Iterable[str]) -> list[Segment]:
+    return [Segment("\n" if at else "", item, "whole") for at, item in enumerate(items)]

@@ -10,7 +10,7 @@ from atomc.language.atom import Atom
 from atomc.language.kinds.kind import Kind
 from atomc.language.links import SUPERSEDED_BY
 from atomc.language.syntax.tree import List, Object, Scalar, Value, canonical, is_empty, items_of
-from atomc.support.text.markdown import LIST_MARKER, Block
+from atomc.support.text.markdown import LIST_MARKER, Segment
 
 #: The fields that come last in full, in this order, before the edges.
 CLOSING = ("rationale", "examples", "counter-examples", "notes", "source", "sources")
@@ -41,7 +41,7 @@ class Part(NamedTuple):
     key: str
     title: str
     values: list[Value]
-    blocks: list[Block]
+    blocks: list[Segment]
     layout: str
 
     def units(self) -> Iterator[str]:
@@ -132,9 +132,9 @@ def parts_of(atom: Atom, outline: Outline) -> dict[str, Part]:
     return parts
 
 
-def blocks_of(values: Iterable[Value], layout: str, language: str = "") -> list[Block]:
+def blocks_of(values: Iterable[Value], layout: str, language: str = "") -> list[Segment]:
     """Return the Markdown blocks of a key's values, with a blank line between values."""
-    found: list[Block] = []
+    found: list[Segment] = []
     for value in values:
         own = render_value(value, layout, language)
         found += [own[0]._replace(lead="\n\n"), *own[1:]] if found else own

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from atomc.documents import boundaries
-from atomc.documents.structure import Block
+from atomc.support.text.blocks import Block
 
 _HASHED_CHARACTERS = 48
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from atomc.documents import boundaries
 from atomc.documents.ingest.node import Node
-from atomc.documents.structure import Block
+from atomc.support.text.blocks import Block
 from atomc.support.text.prose import CJK, CODE_SPAN, cut
 from atomc.support.text.words import STOP_WORDS
 
@@ -102,7 +102,7 @@ def _most_telling(sentences: Sequence[str], title: str, fits: Fits) -> str:
         sentence = sentences[at]
         score = sum(weights[term] - 0.6 for term in terms[at]) / (len(terms[at]) + 4) ** 0.6
         score *= 1.5 if at == 0 else 1.1 if at < 3 else 1
-        score *= 0.5 if boundaries.leans_back(sentence, 0) or _FIRST_PERSON_OR_QUESTION.match(sentence) else 1
+        score *= 0.5 if boundaries.refers_back(sentence, 0) or _FIRST_PERSON_OR_QUESTION.match(sentence) else 1
         return float(score * (0.6 if sentence[0].islower() or sentence[-1].isalnum() else 1))
 
     ranked = [sentences[at] for at in sorted(range(len(sentences)), key=worth, reverse=True)]

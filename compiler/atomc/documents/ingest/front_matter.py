@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from atomc.documents.ingest.normalization import printable
-from atomc.documents.structure import FRONT_MATTER
+from atomc.support.text.blocks import FRONT_MATTER
 
 # A comma inside braces belongs to its glob, as in `*.{ts,tsx}`.
 _GLOB = re.compile(r"(?:\{[^{}]*\}|[^,])+")

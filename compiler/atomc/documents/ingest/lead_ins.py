@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from atomc.documents import boundaries
-from atomc.documents.structure import Block
+from atomc.support.text.blocks import Block
 
 _WARNING = re.compile(
     r"(?i)\b(?:not|never|avoid|bad|wrong|incorrect|forbid\w*|prohibit\w*|banned|donts?|anti-?patterns?|mistakes?|myths?)\b"

@@ -20,8 +20,8 @@ from atomc.documents.ingest.node import Node
 from atomc.documents.ingest.normalization import Normalised, printable
 from atomc.documents.ingest.topics import Topics, Windows
 from atomc.documents.ingest.tree import Branch, Builder
-from atomc.documents.structure import FRONT_MATTER, Block
 from atomc.support.config import Config
+from atomc.support.text.blocks import FRONT_MATTER, Block
 
 #: In characters for each token of the target: half the usual distance between anchors.
 _ANCHOR_REACH = 4

@@ -6,7 +6,7 @@ from typing import Any
 
 from atomc.documents.ingest.node import Node
 from atomc.documents.ingest.normalization import printable
-from atomc.documents.ingest.requests import Asker, InvalidReplyError, Question
+from atomc.documents.ingest.requests import InvalidReplyError, ModelClient, Question
 from atomc.models.chat import Chat
 
 _TEXT = {"type": "string"}
@@ -18,7 +18,7 @@ PAGE_TOKENS = 3000
 class Model:
     """One model, at work on one document. Every method returns None when there is no valid answer."""
 
-    def __init__(self, asker: Asker, chat: Chat, source: str, count: Callable[[str], int]) -> None:
+    def __init__(self, asker: ModelClient, chat: Chat, source: str, count: Callable[[str], int]) -> None:
         self.name = chat.model
         self._asker = asker
         self._chat = chat

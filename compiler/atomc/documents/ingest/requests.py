@@ -42,7 +42,7 @@ class Question(NamedTuple):
     tries: int = 3
 
 
-class Asker:
+class ModelClient:
     """Shared by the threads of a run. `counts` has the `calls`, the `remembered` replies and the `fallbacks`."""
 
     def __init__(self, checkpoint: Journal, log: Journal, *, retry: bool) -> None:

@@ -20,7 +20,7 @@ from atomc.documents.ingest.normalization import Normalised
 from atomc.documents.ingest.passages import DocumentTree
 from atomc.documents.ingest.questions import PAGE_TOKENS, Model
 from atomc.documents.ingest.reading import Reader, Task
-from atomc.documents.ingest.requests import Asker
+from atomc.documents.ingest.requests import ModelClient
 from atomc.documents.ingest.sidecar import Ingested
 from atomc.documents.ingest.sources import Folder, prime
 from atomc.documents.ingest.tree import Branch, Builder
@@ -88,7 +88,7 @@ class Run:
     def _connect(self, stack: contextlib.ExitStack) -> None:
         config = self._config
         log = Journal(self._request.log or self._state / "calls.jsonl")
-        self._asker = Asker(Journal(self._state / "replies.jsonl"), log, retry=self._request.retry)
+        self._asker = ModelClient(Journal(self._state / "replies.jsonl"), log, retry=self._request.retry)
         if models := [name for name in (config.ingest_model, config.ingest_vision_model) if name]:
             server = stack.enter_context(contextlib.closing(Server(self._request.base_url, config.ingest_timeout)))
             largest = ADAPTIVE_LARGEST if self._chunking.adaptive else self._chunking.sizes.budget().maximum

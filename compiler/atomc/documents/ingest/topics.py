@@ -7,7 +7,7 @@ from typing import NamedTuple
 from atomc.documents import boundaries
 from atomc.documents.boundaries import Span
 from atomc.documents.budget import Budget
-from atomc.documents.structure import Block
+from atomc.support.text.blocks import Block
 
 #: Takes a window and the earliest offset in it at which a topic may end, and answers as `Model.topic_end` does.
 TopicEnd = Callable[[str, int], int | None]

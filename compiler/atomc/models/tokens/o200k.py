@@ -27,7 +27,7 @@ PATTERN = (
 
 _WORD = re.compile(r"\s*+\S++(?:[^\S ]\s*+\S*+)*+|\s+")
 #: Characters that every version of Unicode classes alike, so that `regex` and tiktoken cannot cut them differently.
-SETTLED = regex.compile(
+STABLE_CHARACTERS = regex.compile(
     r"[\t\n\r -\u024f\u0391-\u03a1\u03a3-\u03ce\u0400-\u045f\u2010-\u205e\u20a0-\u20bf\u2190-\u27bf"
     r"\u3000-\u3020\u3041-\u3094\u30a1-\u30fc\u4e00-\u9fa5\uac00-\ud7a3\ufe0f\uff01-\uff5e\U0001f300-\U0001f9ff]{0,300}"
 )
@@ -56,7 +56,7 @@ class O200k:
     name = DEFAULT_TOKENIZER
 
     def __init__(self) -> None:
-        count = Starter().count
+        count = QuickStartCounter().count
         self._exact = _Counts(count)
         self._spaced = _Counts(lambda word: count(" " + word) if word and not word[-1].isspace() else _IRREGULAR)
 
@@ -70,7 +70,7 @@ class O200k:
         return sum(map(self._exact.__getitem__, _WORD.findall(text)))
 
 
-class Starter:
+class QuickStartCounter:
     """Counts in Python until that has taken about as long as loading tiktoken would, and then with tiktoken."""
 
     #: In characters.
@@ -83,7 +83,7 @@ class Starter:
 
     def count(self, text: str) -> int:
         self._left -= len(text)
-        if self._left > 0 and SETTLED.fullmatch(text):
+        if self._left > 0 and STABLE_CHARACTERS.fullmatch(text):
             return sum(map(self._pieces.__getitem__, self._split(text)))
         self._left = 0
         return _whole()(text)

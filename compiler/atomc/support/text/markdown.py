@@ -1,14 +1,15 @@
-"""Telling an author's prose from their code, and setting both as Markdown without changing a line."""
+"""Writing an author's text as Markdown: detecting code and fencing it, without changing any line."""
 
 import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from atomc.support.text.blocks import FENCE, Block, blocks_of
 from atomc.support.text.prose import CODE_SPAN, sentences
 
-FENCE = re.compile(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})")
 LIST_MARKER = re.compile(r"[ \t]*(?:[-*+•]|\d{1,9}[.)])[ \t]")
 
+_UNUSUAL_SPACE = re.compile(r"[^\S \t\n]")
 _BACKTICKS = re.compile(r"`+")
 _STRUCTURE = re.compile(r"[ \t]*(?:#{1,6} |\|.*\||> )")
 _HEADING_LINE = re.compile(r"#{1,6} ")
@@ -20,15 +21,16 @@ _CODE_MARK = re.compile(
 )
 
 
-class Block(NamedTuple):
-    """A paragraph, a list, or something that must stay whole, with the line breaks that come before it."""
+class Segment(NamedTuple):
+    """A paragraph, a list, or text that must not be cut, such as code or a table."""
 
+    #: The line breaks and blank lines before it.
     lead: str
     text: str
     shape: Literal["prose", "list", "whole"]
 
     def units(self) -> Iterator[str]:
-        """The parts between which the block may be cut. They join to `lead + text`."""
+        """Yield the sentences or list items between which the segment may be cut. They join to `lead + text`."""
         if self.shape == "whole":
             yield self.lead + self.text
             return
@@ -38,7 +40,7 @@ class Block(NamedTuple):
 
 
 def fenced(code: str, language: str = "", indent: str = "") -> str:
-    """Code in a fence longer than any run of backticks inside it."""
+    """Put code in a fence that is longer than any run of backticks inside it."""
     fence = indent + "`" * max(3, _longest_run(code) + 1)
     return f"{fence}{language}\n{code}\n{fence}"
 
@@ -49,7 +51,7 @@ def inline_code(code: str) -> str:
 
 
 def as_label(text: str) -> str:
-    """Text that stays text between the brackets of a link."""
+    """Escape text for use between the brackets of a link."""
     return re.sub(r"[\\\[\]<`]", r"\\\g<0>", text)
 
 
@@ -58,7 +60,7 @@ def _longest_run(text: str) -> int:
 
 
 def hang(marker: str, text: str) -> str:
-    """A list item, with its later lines under its first."""
+    """Format a list item with a hanging indent."""
     if "\n" not in text:
         return marker + text
     first, *lines = text.split("\n")
@@ -66,88 +68,84 @@ def hang(marker: str, text: str) -> str:
 
 
 def is_wordy(line: str) -> bool:
-    """Whether a line has a run of plain words, as sentences do and code does not."""
+    """Return whether a line has a run of plain words, as sentences do and code does not."""
     return _WORDY.search(line) is not None
 
 
-def blocks(text: str, *, indentation_matters: bool = False) -> list[Block]:
-    """Split text into blocks, fencing the paragraphs that are code and closing a fence left open.
+def segments(text: str, *, indentation_matters: bool = False) -> list[Segment]:
+    """Split text into segments, fencing the paragraphs that are code and closing a fence left open.
 
     Where `indentation_matters`, as in a pipe block, a paragraph with nested lines counts as code.
     """
     if "\n" not in text and not text.startswith(("```", "~~~")):
-        return [Block("", text, "prose")]
-    found = list(_paragraphs(text))
+        return [Segment("", text, "prose")]
+    found = list(_split(text))
     in_list, is_code = False, []
-    for block in found:
-        in_list = block.shape == "list" or (in_list and block.text[0] in " \t")
-        is_code.append(block.shape == "prose" and not in_list and _is_code(block.text, indentation_matters))
+    for segment in found:
+        in_list = segment.shape == "list" or (in_list and segment.text[0] in " \t")
+        is_code.append(segment.shape == "prose" and not in_list and _is_code(segment.text, indentation_matters))
     # A short line between two stretches of code, or at either end of one, is more likely code than prose.
     if any(is_code) and all(
-        code or (block.shape == "prose" and not _is_sentence(block.text))
-        for block, code in zip(found, is_code, strict=True)
+        code or (segment.shape == "prose" and not _is_sentence(segment.text))
+        for segment, code in zip(found, is_code, strict=True)
     ):
-        return [Block("", fenced(text), "whole")]
+        return [Segment("", fenced(text), "whole")]
     return list(_fence_runs(found, is_code))
 
 
-def as_typed(text: str) -> list[Block]:
-    """Text that is Markdown already. Nothing is added but the end of a fence that was left open."""
-    found: list[Block] = []
-    for block in _paragraphs(text):
-        # A table may be cut between rows, but a heading is not parted from what follows it.
-        rows = block.text.split("\n") if block.text.startswith("|") else []
-        block = block._replace(text="\n".join(rows[:3])) if rows else block
+def as_typed(text: str) -> list[Segment]:
+    """Split text that is already Markdown into segments. The only change is to close a fence left open."""
+    found: list[Segment] = []
+    for segment in _split(text):
+        # A table may be cut between rows, but a heading is not separated from what follows it.
+        rows = segment.text.split("\n") if segment.text.startswith("|") else []
+        segment = segment._replace(text="\n".join(rows[:3])) if rows else segment
         if found and _HEADING_LINE.match(found[-1].text, found[-1].text.rfind("\n") + 1):
-            block = Block(found[-1].lead, found.pop().text + block.lead + block.text, block.shape)
-        found += [block, *(Block("\n", row, "whole") for row in rows[3:])]
+            segment = Segment(found[-1].lead, found.pop().text + segment.lead + segment.text, segment.shape)
+        found += [segment, *(Segment("\n", row, "whole") for row in rows[3:])]
     return found
 
 
 def closed(text: str) -> str:
-    return "".join([block.lead + block.text for block in as_typed(text)])
+    """Return Markdown with any open fence closed."""
+    return "".join([segment.lead + segment.text for segment in as_typed(text)])
 
 
-def _paragraphs(text: str) -> Iterator[Block]:
-    lines = text.split("\n")
-    at, lead = 0, ""
-    while at < len(lines):
-        start = at
-        at += 1
-        if not lines[start].strip(" \t"):
-            lead += lines[start] + "\n"
-            continue
-        if fence := FENCE.match(lines[start]):
-            while at < len(lines) and not _closes(lines[at], fence[1]):
-                at += 1
-            closer = lines[at] if at < len(lines) else fence[0]
-            yield Block(lead, "\n".join([*lines[start:at], closer]), "whole")
-            at += 1
+def _split(text: str) -> Iterator[Segment]:
+    """Yield each fence, and the segments of each run of blocks that has no blank line in it."""
+    runs: list[Block] = []
+    # A line that holds only, say, a no-break space is part of the author's text, and not a blank line.
+    for block in blocks_of(_UNUSUAL_SPACE.sub("?", text), markdown=False, simple_fences=True):
+        line_end = text.find("\n", block.end)
+        block.end = len(text) if line_end < 0 or block.is_unclosed else line_end
+        if runs and runs[-1].end + 1 == block.start and "code" not in (runs[-1].shape, block.shape):
+            runs[-1].end = block.end
         else:
-            while at < len(lines) and lines[at].strip(" \t") and not FENCE.match(lines[at]):
-                at += 1
-            yield from _lead_in_and_list(lead, lines[start:at])
-        lead = "\n"
+            runs.append(block)
+    at = 0
+    for run in runs:
+        lead, body, at = text[at : run.start], text[run.start : run.end], run.end
+        if run.shape != "code":
+            yield from _lead_in_and_list(lead, body.split("\n"))
+        elif run.is_unclosed and (fence := FENCE.match(body.partition("\n")[0])):
+            yield Segment(lead, f"{body}\n{fence[0]}", "whole")
+        else:
+            yield Segment(lead, body, "whole")
 
 
-def _closes(line: str, fence: str) -> bool:
-    mark = line.strip(" \t")
-    return mark.startswith(fence) and not mark.strip(fence[0])
-
-
-def _lead_in_and_list(lead: str, lines: list[str]) -> Iterator[Block]:
-    """A paragraph, split where a list starts straight under its first lines."""
+def _lead_in_and_list(lead: str, lines: list[str]) -> Iterator[Segment]:
+    """Yield a run of lines as one segment, or as two if a list starts directly under its first lines."""
     if _STRUCTURE.match(lines[0]) and not lines[0].lstrip().startswith("#"):
-        yield Block(lead, "\n".join(lines), "whole")
+        yield Segment(lead, "\n".join(lines), "whole")
         return
     first = next((at for at, line in enumerate(lines) if LIST_MARKER.match(line)), len(lines))
     if 0 < first < len(lines) and _is_code("\n".join(lines), indentation_matters=False):
         first = len(lines)  # The ` * ` of a block comment, or a subtraction.
     if first:
         text = "\n".join(lines[:first])
-        yield Block(lead, text, "whole" if _STRUCTURE.match(text) and not _is_code(text, False) else "prose")
+        yield Segment(lead, text, "whole" if _STRUCTURE.match(text) and not _is_code(text, False) else "prose")
     if first < len(lines):
-        yield Block("\n" if first else lead, "\n".join(lines[first:]), "list")
+        yield Segment("\n" if first else lead, "\n".join(lines[first:]), "list")
 
 
 def _is_code(paragraph: str, indentation_matters: bool) -> bool:
@@ -165,7 +163,8 @@ def _is_sentence(paragraph: str) -> bool:
     return paragraph[0] not in " \t" and paragraph.endswith((".", ":", "?", "!", "。")) and not paragraph[0].islower()
 
 
-def _fence_runs(found: list[Block], is_code: list[bool]) -> Iterator[Block]:
+def _fence_runs(found: list[Segment], is_code: list[bool]) -> Iterator[Segment]:
+    """Yield the segments, with each run of code merged into one fence."""
     at = 0
     while at < len(found):
         start = at
@@ -175,7 +174,7 @@ def _fence_runs(found: list[Block], is_code: list[bool]) -> Iterator[Block]:
             continue
         while at < len(found) and (is_code[at] or (found[at].shape == "prose" and found[at].text[0] in " \t")):
             at += 1
-        code = found[start].text + "".join(block.lead + block.text for block in found[start + 1 : at])
+        code = found[start].text + "".join(segment.lead + segment.text for segment in found[start + 1 : at])
         margin = min(len(line) - len(line.lstrip(" ")) for line in code.split("\n") if line.strip())
         # Markdown takes a fence's own indentation off its lines, and four spaces are a code block already.
-        yield Block(found[start].lead, code if margin >= 4 else fenced(code, indent=" " * margin), "whole")
+        yield Segment(found[start].lead, code if margin >= 4 else fenced(code, indent=" " * margin), "whole")

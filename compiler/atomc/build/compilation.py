@@ -36,7 +36,7 @@ _MOST_UNSHARED = 3
 _LARGEST_BATCH = 40
 
 
-class Corpus:
+class Compilation:
     """A context manager, since it may own processes. `fresh` are the sources that it will have to compile."""
 
     def __init__(
@@ -58,7 +58,7 @@ class Corpus:
             tokens.load_in_full(config.tokenizer)
         self.executor = executors.processes(self._workers)
 
-    def __enter__(self) -> "Corpus":
+    def __enter__(self) -> "Compilation":
         return self
 
     def __exit__(self, *_exception: object) -> None:

@@ -1,18 +1,20 @@
-"""The blocks of a Markdown or plain text, as offsets.
+"""Scanning Markdown or plain text into blocks: paragraphs, headings, list items, code and tables.
 
 A full Markdown parser takes longer than the rest of chunking together, so this looks only at how
-lines start. A test holds it to markdown-it's reading.
+lines start. A test compares its result with markdown-it's.
 """
 
 import re
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Shape = Literal["prose", "heading", "code", "table"]
 
 _MARKER = r"(?:[-*+•]|\d{1,9}[.)])"
 _ITEM = re.compile(rf"([ \t]*){_MARKER}[ \t]+(?=\S)")
-_FENCE = re.compile(rf"(?:[ \t>]|{_MARKER}[ \t])*+(`{{3,}}+(?!.*`)|~{{3,}}+)")
+FENCE = re.compile(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})")
+#: A fence that may also follow a list marker or a `>`.
+_NESTED_FENCE = re.compile(rf"(?:[ \t>]|{_MARKER}[ \t])*+(`{{3,}}+(?!.*`)|~{{3,}}+)")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]+(.*))?$")
 _UNDERLINE = re.compile(r" {0,3}(?:=+|-{2,})[ \t]*$")
 _RULE = re.compile(r" {0,3}([-*_])(?:[ \t]*\1){2,}+[ \t]*$")
@@ -23,40 +25,59 @@ _LONGEST_TITLE = 1000
 
 @dataclass(slots=True)
 class Block:
-    """It starts at the start of its first line, and ends after its last visible character."""
+    """A block's offsets in its text, from the start of its first line to the end of its last visible character."""
 
     start: int
     end: int
     shape: Shape
     #: The titles of the headings above it. A heading's path ends with its own.
     path: tuple[str, ...]
-    #: What a later piece of it needs before it: a table's header, or a fence's opening line.
+    #: The table header or opening fence line, to repeat before any later piece of the block.
     lead: str = ""
-    #: If a list item starts here, where that ends, with all that is nested in it.
+    #: If the block starts a list item, the end of that item, including what is nested in it. Otherwise 0.
     item_end: int = 0
     in_list: bool = False
     #: Whether a chunk should start here, as at a heading or a page.
     opens: bool = False
+    #: Whether the block is a fence that is still open at the end of the text.
+    is_unclosed: bool = False
 
 
 def with_lf(text: str) -> str:
-    """The text with only LF to end lines, and every offset unchanged."""
+    """Turn every line end and form feed into LF, without changing any offset."""
     return text.replace("\r\n", " \n").replace("\r", "\n").replace("\f", "\n") if "\r" in text or "\f" in text else text
 
 
-def blocks_of(text: str, *, markdown: bool, start: int = 0, end: int | None = None) -> list[Block]:
-    """`text` comes from `with_lf`. Plain text has no indented code, and only underlined headings."""
-    return _Scanner(markdown).scan(text[start:end], start)
+def blocks_of(
+    text: str, *, markdown: bool, start: int = 0, end: int | None = None, simple_fences: bool = False
+) -> list[Block]:
+    """Return the blocks of `text[start:end]`, which must have LF line ends.
+
+    Plain text has no indented code, and only underlined headings. With `simple_fences`, as in an atom's strings, a
+    fence opens only at the start of a line, and closes at any indentation.
+    """
+    return _Scanner(markdown, simple_fences).scan(text[start:end], start)
+
+
+class _Heading(NamedTuple):
+    level: int
+    title: str
+
+
+class _ListItem(NamedTuple):
+    indent: int
+    first_block: Block
 
 
 class _Scanner:
-    def __init__(self, markdown: bool) -> None:
+    def __init__(self, markdown: bool, simple_fences: bool) -> None:
         self._markdown = markdown
+        self._simple_fences = simple_fences
         self._blocks: list[Block] = []
-        self._headings: list[tuple[int, str]] = []
+        self._headings: list[_Heading] = []
         self._path: tuple[str, ...] = ()
-        #: The open list items, each with the indentation of its marker.
-        self._items: list[tuple[int, Block]] = []
+        #: The open list items, from the outermost inward.
+        self._items: list[_ListItem] = []
         #: The block that the next line may continue.
         self._open: Block | None = None
         self._fence = self._previous = ""
@@ -83,6 +104,8 @@ class _Scanner:
             self._end_before, ended = ended, offset + len(visible)
             offset += len(line) + 1
         self._close_items(0)
+        if self._fence:
+            self._blocks[-1].is_unclosed = True
         return self._blocks
 
     def _line(self, line: str, start: int, end: int) -> None:
@@ -103,7 +126,7 @@ class _Scanner:
     def _continues_code(self, line: str) -> bool:
         if self._fence and (not self._is_quoted or line.lstrip().startswith(">")):
             mark = line.lstrip(" \t>" if self._is_quoted else " \t")
-            is_level = len(line) - len(mark) < self._fence_column + 4
+            is_level = self._simple_fences or len(line) - len(mark) < self._fence_column + 4
             if is_level and mark.startswith(self._fence) and not mark.strip(self._fence[0]):
                 self._fence = ""
             return True
@@ -114,11 +137,11 @@ class _Scanner:
         return False
 
     def _marked_line(self, line: str, start: int, end: int, indent: int) -> bool:
-        """Handle a line that starts or ends a structure, if this is one."""
+        """Handle a fence, a heading, a table's delimiter row or a list item. Return False for any other line."""
         last = self._open if self._open and self._open.shape == "prose" else None
         above = start - len(self._previous) - 1
         item = None if _RULE.match(line) else _ITEM.match(line)
-        if fence := _FENCE.match(line):
+        if fence := (FENCE if self._simple_fences else _NESTED_FENCE).match(line):
             self._begin(start, end, "code", indent, is_item=bool(item)).lead = line[:200] + "\n"
             self._fence, self._is_quoted = fence[1], ">" in line[: fence.start(1)]
             self._fence_column = fence.start(1)
@@ -140,7 +163,7 @@ class _Scanner:
         return True
 
     def _is_underline(self, line: str) -> bool:
-        """In plain text, dashes are as often a rule, so they must be as long as the title."""
+        """Return whether a line underlines a title. In plain text, only one of the title's length does."""
         is_fitted = len(line) > 3 and 0 <= len(line) - len(self._previous.rstrip()) <= 2
         return (self._markdown or is_fitted) and _UNDERLINE.match(line) is not None
 
@@ -150,14 +173,15 @@ class _Scanner:
         block = self._open = Block(start, end, shape, self._path, in_list=is_item or bool(self._items))
         self._blocks.append(block)
         if is_item:
-            self._items.append((indent, block))
+            self._items.append(_ListItem(indent, block))
         return block
 
     def _close_items(self, indent: int) -> None:
-        while self._items and self._items[-1][0] >= indent:
-            self._items.pop()[1].item_end = self._blocks[-1].end
+        while self._items and self._items[-1].indent >= indent:
+            self._items.pop().first_block.item_end = self._blocks[-1].end
 
     def _heading(self, block: Block, level: int, title: str) -> None:
-        self._headings = [*(above for above in self._headings if above[0] < level), (level, title.strip())]
-        block.path = self._path = tuple(title for _, title in self._headings)
+        self._headings = [above for above in self._headings if above.level < level]
+        self._headings.append(_Heading(level, title.strip()))
+        block.path = self._path = tuple(heading.title for heading in self._headings)
         block.opens, self._open = True, None
