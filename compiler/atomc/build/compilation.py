@@ -85,7 +85,7 @@ class Compilation:
             early, requests = self.executor.submit(self.job.compile, requests), []
         self.units = recall()
         if early:
-            with executors.losses_explained():
+            with executors.reporting_lost_workers():
                 self._keep(early.result())
         self.recompile(requests)
         self.units = {name: self.units[name] for name in self.sources.stamps}

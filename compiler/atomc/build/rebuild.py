@@ -100,14 +100,14 @@ class _Rebuild:
 
     def _recall(self, executor: Executor) -> dict[str, Unit]:
         self._folders = dict(self._cache.memory.folders)
-        with executors.losses_explained():
+        with executors.reporting_lost_workers():
             # A worker that has little to compile looks over the output, while this process links the corpus.
             self._altered = executor.submit(survey.altered, self._out, self._cache.memory.folders)
         units, self._contents = self._cache.details()
         return units
 
     def _written(self) -> dict[str, str]:
-        with executors.losses_explained():
+        with executors.reporting_lost_workers():
             for atom_id in self._altered.result():
                 self._folders[atom_id], self._contents[atom_id] = UNKNOWN, ""
         return self._contents

@@ -24,7 +24,7 @@ class WatchedFolders(NamedTuple):
     out: Path
 
 
-def saves(locate: Callable[[], WatchedFolders]) -> Iterator[None]:
+def watch_changes(locate: Callable[[], WatchedFolders]) -> Iterator[None]:
     """Yield at once, and again after every change. The watch starts first, so a save during a build is not missed."""
     while True:
         watched = locate()

@@ -70,7 +70,7 @@ def _build(settings: config.Config, src: Path, out: Path) -> bool:
 
 
 def _watch(locate: Callable[[], tuple[config.Config, Path, Path]]) -> None:
-    from atomc.build.watch import WatchedFolders, saves
+    from atomc.build.watch import WatchedFolders, watch_changes
 
     latest = locate()
 
@@ -82,7 +82,7 @@ def _watch(locate: Callable[[], tuple[config.Config, Path, Path]]) -> None:
         return WatchedFolders(latest[0].root, *latest[1:])
 
     with contextlib.suppress(KeyboardInterrupt):
-        for _ in saves(watched):
+        for _ in watch_changes(watched):
             try:
                 _build(*locate())
             except AtomcError as error:

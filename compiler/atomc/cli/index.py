@@ -43,7 +43,7 @@ def command(
     PATH is whatever `chunk` reads, or a compiled folder. Only what changed is done, and options
     that are left out stay as the store has them.
     """
-    from atomc.cli.tally import remark
+    from atomc.cli.tally import print_omissions
     from atomc.models.embedding import resolve
     from atomc.retrieval.index.prepare import EmbeddingOptions
     from atomc.retrieval.index.user_store import IndexJob, settings_for, update_store
@@ -62,7 +62,7 @@ def command(
     click.echo(
         f"{shown(path)} has {counted(total, 'document')}: {changes}." if path.exists() else "Nothing was indexed."
     )
-    remark(cleaned, passed_over, counts["truncated"])
+    print_omissions(cleaned, passed_over, counts["truncated"])
     if not total and any(it.suffix == ".prime" for it in passed_over):
         click.echo("To index atoms, name their compiled folder.", err=True)
     if counts["failed"] or not (total or counts["removed"]):

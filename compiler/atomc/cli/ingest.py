@@ -37,7 +37,7 @@ def command(paths: tuple[Path, ...], scope: str, out: Path | None, tree: Path | 
 
     PATH is whatever `chunk` reads. Run it again after an edit or an interruption: only what is new is done.
     """
-    from atomc.cli.tally import remark
+    from atomc.cli.tally import print_omissions
     from atomc.documents.ingest.passages import passage_chunking
     from atomc.documents.ingest.run import Request, Run
     from atomc.language.ids import checked_scope
@@ -51,7 +51,7 @@ def command(paths: tuple[Path, ...], scope: str, out: Path | None, tree: Path | 
     with progress_bar() as progress:
         run.run(progress)
     _print(run.counts, out / request.scope)
-    remark(run.reader.removed, run.reader.passed_over)
+    print_omissions(run.reader.removed, run.reader.passed_over)
     if run.counts["failed"] or not (run.counts["documents"] or run.counts["removed"]):
         raise SystemExit(1)
 

@@ -33,12 +33,12 @@ class Tally:
         line = f"Chunked {counted(self.documents, 'document')} into {counted(self.chunks, 'chunk')}"
         line += f" of {counted(self.tokens, 'token')}" + (f"; {self.failed:,} failed" if self.failed else "")
         click.echo(f"{line}.", err=True)
-        remark(self.removed, self.passed_over, self.truncated)
+        print_omissions(self.removed, self.passed_over, self.truncated)
         if self.failed or not self.documents:
             raise SystemExit(1)
 
 
-def remark(removed: Counter[str], passed_over: Sequence[Path], truncated: int = 0) -> None:
+def print_omissions(removed: Counter[str], passed_over: Sequence[Path], truncated: int = 0) -> None:
     """Say what was left out."""
     if truncated:
         click.echo(f"Truncated {counted(truncated, 'document')} at --max-chunks.", err=True)

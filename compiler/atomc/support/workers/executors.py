@@ -69,7 +69,7 @@ def results(executor: Executor, work: Callable[[T], R], tasks: Iterable[T], in_f
     waiting, futures = iter(tasks), deque[Future[R]]()
     in_flight = 1 if isinstance(executor, Inline) else in_flight
     try:
-        with losses_explained():
+        with reporting_lost_workers():
             while True:
                 futures.extend(executor.submit(work, task) for task in islice(waiting, in_flight - len(futures)))
                 if not futures:
@@ -82,7 +82,7 @@ def results(executor: Executor, work: Callable[[T], R], tasks: Iterable[T], in_f
 
 
 @contextlib.contextmanager
-def losses_explained() -> Iterator[None]:
+def reporting_lost_workers() -> Iterator[None]:
     try:
         yield
     except BrokenExecutor as error:
