@@ -211,7 +211,8 @@ def change_something(project, rng):
     elif outputs and (victim := rng.choice(outputs)).is_dir():
         shutil.rmtree(victim)
     elif outputs:
-        victim.unlink() if step == 8 else victim.write_text("Edited by hand.")
+        # An index that is not one at all, in a folder without atoms, would be refused as a person's file.
+        victim.unlink() if step == 8 else victim.write_text("<prime_index> Edited by hand.")
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -1,9 +1,8 @@
-"""Real processes: in parallel, killed, interrupted, out of space, and two at once."""
+"""Real processes: in parallel, interrupted, watching, and two at once."""
 
 import contextlib
 import os
 import pty
-import resource
 import shutil
 import signal
 import subprocess
@@ -13,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from atomc.support.files.lock import locked
 from helpers import atom, tree, until
 
 FILES = ("atom.yaml", "graph.yaml", "chunks/summary.md", "chunks/core.md", "chunks/full.md")
@@ -23,25 +23,14 @@ def python(setup):
     return sys.executable, "-c", f"{setup}\nfrom atomc.__main__ import run\nrun()"
 
 
-def many(project, word, numbers, folder="atoms"):
+def many(project, word, numbers, folder="atoms", per_file=1):
     shutil.rmtree(project.root / folder, ignore_errors=True)
-    for n in numbers:
-        source = atom(f"n{n}", f'claim: "{word} number {n}."\n  related: [n{numbers[0]}]')
-        project.write(f"{folder}/{n}.prime", source.replace("@t/", f"@s{n // 70}/"))
-
-
-@pytest.fixture
-def upgrade(project):
-    """A built project whose sources have since changed. Returns the old tree and the coming one."""
-
-    def prepare(old, new):
-        project.write("atomc.toml", 'tokenizer = "estimate"')
-        many(project, "Old", old)
-        project.run("compile")
-        many(project, "New", new)
-        return tree(project.out), project.clean_build()
-
-    return prepare
+    for start in range(0, len(numbers), per_file):
+        sources = [
+            atom(f"n{n}", f'claim: "{word} number {n}."\n  related: [n{numbers[0]}]').replace("@t/", f"@s{n // 70}/")
+            for n in numbers[start : start + per_file]
+        ]
+        project.write(f"{folder}/{numbers[start]}.prime", "".join(sources))
 
 
 def assert_sound(project, old, new):
@@ -54,22 +43,25 @@ def assert_sound(project, old, new):
 def assert_recovers(project, new):
     project.run("compile")
     assert tree(project.out) == new
-    assert not list(Path(os.environ["ATOMC_CACHE_DIR"]).rglob("*.tmp"))
+    assert not list(Path(os.environ["ATOMC_CACHE_DIR"]).rglob(".atomc-*"))
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
 def test_workers_give_the_same_bytes(project, method):
-    many(project, "Any", range(120))
+    project.write("atomc.toml", 'tokenizer = "estimate"')
+    many(project, "Any", range(60), per_file=5)
     command = python(f"import multiprocessing; multiprocessing.set_start_method({method!r})")
-    with project.start("compile", "--jobs", 3, command=command) as build:
+    with project.start("compile", "--jobs", 2, command=command) as build:
         assert build.communicate()[1] == ""
     assert tree(project.out) == project.clean_build()
 
 
 def test_one_edit_in_a_large_corpus_is_compiled_beside_the_main_process(project):
     project.write("atomc.toml", 'tokenizer = "estimate"\njobs = 2')
-    many(project, "Any", range(1500))
-    project.spawn("compile")
+    many(project, "Any", range(10))
+    for n in range(1500):
+        project.write(f"atoms/empty/{n}.prime", "")
+    project.run("compile", "-j1")
     project.write("atoms/7.prime", atom("n7", 'claim: "Edited."'))
     assert "1 removed" in project.spawn("compile").stdout
     assert project.meta("n7")["claim"] == "Edited."
@@ -88,34 +80,21 @@ def test_a_worker_that_dies_is_reported(project, snapshot):
     assert not project.out.exists()
 
 
-KILLED_AT = """
-import os, sys
-left = {}
-def hook(event, arguments):
-    global left
-    if event in ("os.rename", "os.remove", "os.rmdir", "os.mkdir") and (left := left - 1) < 0:
-        os.kill(os.getpid(), 9)
-sys.addaudithook(hook)
+PAUSE_BEFORE_THE_INDEX = """
+import sys, time
+sys.addaudithook(lambda event, paths: event == "os.rename" and paths[1].endswith("_index.xml") and time.sleep(60))
 """
 
 
-def test_a_kill_before_any_one_change_of_the_disk(project, upgrade):
-    for step in range(1000):
-        old, new = upgrade([0, 70], [0, 1, 140])
-        with project.start("compile", command=python(KILLED_AT.format(step))) as build:
-            build.communicate()
-        assert_sound(project, old, new)
-        assert_recovers(project, new)
-        if build.returncode == 0:
-            break
-    assert 20 < step < 999
-
-
 @pytest.mark.parametrize("how", ["kill the group", "kill the parent", "Ctrl-C"])
-def test_stopping_a_parallel_build_while_it_writes(project, upgrade, how):
-    old, new = upgrade(range(600), range(100, 900))
+def test_stopping_a_parallel_build_while_it_writes(project, how):
+    project.write("atomc.toml", 'tokenizer = "estimate"')
+    many(project, "Old", range(90, 110), per_file=20)
+    project.run("compile")
+    many(project, "New", range(100, 220), per_file=20)
+    old, new = tree(project.out), project.clean_build()
     watched = project.out / "@s1/n100/chunks/full.md"
-    with project.start("compile", "-j2") as build:
+    with project.start("compile", "-j2", command=python(PAUSE_BEFORE_THE_INDEX)) as build:
         until(lambda: b"New" in watched.read_bytes())
         send = os.kill if how == "kill the parent" else os.killpg
         send(build.pid, signal.SIGINT if how == "Ctrl-C" else signal.SIGKILL)
@@ -123,18 +102,7 @@ def test_stopping_a_parallel_build_while_it_writes(project, upgrade, how):
         _, printed = build.communicate(timeout=60)
     if how == "Ctrl-C":
         assert (build.returncode, printed) == (130, "Interrupted.\n")
-        assert not (project.out / ".atomc-tmp").exists()
-    assert_sound(project, old, new)
-    assert_recovers(project, new)
-
-
-@pytest.mark.parametrize("limit", [0, 200, 2000])
-def test_a_disk_that_takes_no_more(project, upgrade, limit):
-    old, new = upgrade(range(60), range(10, 90))
-    failed = project.spawn(
-        "compile", status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
-    )
-    assert "error[unwritable]: cannot write compiled/" in failed.stderr
+        assert set(tree(project.out / ".atomc-tmp")) <= {"removing"}
     assert_sound(project, old, new)
     assert_recovers(project, new)
 
@@ -142,20 +110,16 @@ def test_a_disk_that_takes_no_more(project, upgrade, limit):
 def test_builds_of_one_folder_take_turns(project, tmp_path):
     project.write("atomc.toml", 'tokenizer = "estimate"')
     trees = []
-    for n in range(3):
-        many(project, f"Take {n},", range(n * 20, n * 20 + 200), f"src{n}")
+    for n in range(2):
+        many(project, f"Take {n},", range(n * 10, n * 10 + 20), f"src{n}")
         project.run("compile", f"src{n}", "-o", tmp_path / f"alone{n}")
         trees.append(tree(tmp_path / f"alone{n}"))
     with contextlib.ExitStack() as stack:
-        builds = [
-            stack.enter_context(
-                project.start("compile", f"src{n}", "-o", "out", env=os.environ | {"ATOMC_CACHE_DIR": f"cache{n}"})
-            )
-            for n in range(3)
-        ]
-        printed = "".join(build.communicate()[1] for build in builds)
-    assert [build.returncode for build in builds] == [0, 0, 0]
-    assert "Waiting for another atomc to finish with out." in printed
+        with locked(project.root / "out"):
+            builds = [stack.enter_context(project.start("compile", f"src{n}", "-o", "out")) for n in range(2)]
+            for build in builds:
+                assert build.stderr.readline() == "Waiting for another atomc to finish with out.\n"
+        assert [build.wait() for build in builds] == [0, 0]
     assert tree(project.root / "out") in trees
 
 

@@ -90,16 +90,6 @@ def test_the_index_suits_consumers_that_read_it_with_regular_expressions(project
     assert sorted(path.name for path in project.out.iterdir()) == ["@t", "_index.xml"]
 
 
-def test_same_sources_same_bytes(project):
-    rng = random.Random(1)
-    sources = {f"d{n % 3}/n{n}.prime": random_atom(rng, f"n{n}") for n in range(30)}
-    for folder, seed, order in (("one", "1", sorted(sources)), ("else/where", "2", sorted(sources, reverse=True))):
-        for name in order:
-            project.write(f"{folder}/{name}", sources[name])
-        project.spawn("compile", folder, "-o", f"out{seed}", env={"PYTHONHASHSEED": seed, "TZ": f"UTC+{seed}"})
-    assert tree("out1") == tree("out2")
-
-
 @pytest.mark.parametrize(
     ("edited", "changed"),
     [

@@ -1,17 +1,28 @@
 """Formatting a source, with a proof that it still means the same."""
 
+import contextlib
+import difflib
 import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from atomc.build.report import prefix_paths
+from atomc.build.sources import scan
 from atomc.language.atom import atoms_of
 from atomc.language.syntax.formatter import format_document, indents
 from atomc.language.syntax.parser import parse
 from atomc.language.syntax.tree import List, Scalar, SyntaxTree, Value
-from atomc.support.diagnostics import AtomcError, ParseError, Place, diagnose
-from atomc.support.files import atomic
-from atomc.support.files.disk import writing
-from atomc.support.files.encoding import as_source, decode
+from atomc.support import config, folders
+from atomc.support.diagnostics import AtomcError, Diagnostic, ParseError, Place, diagnose
+from atomc.support.files.disk import shown
+from atomc.support.files.encoding import as_source, decode, read_bytes
+from atomc.support.files.owned import OwnedFolder
+
+STDIN = "<stdin>"
+_STDIN_PATH = Path("-")
 
 
 def formatted(data: bytes, name: str) -> bytes:
@@ -25,16 +36,58 @@ def formatted(data: bytes, name: str) -> bytes:
                 "unformattable", message, Place(name), hint="put its unquoted text in quotes, and commas between items"
             )
         )
-    first_line = data.replace(b"\0", b"").partition(b"\n")
-    is_crlf = first_line[1] and first_line[0].endswith(b"\r")
+    first_line, newline, _ = data.replace(b"\0", b"").partition(b"\n")
+    is_crlf = newline and first_line.endswith(b"\r")
     return (text.replace("\n", "\r\n") if is_crlf else text).encode()
 
 
-def save(path: Path, data: bytes) -> None:
-    """Replace a source, keeping its permissions and any link to it."""
-    with writing(path):
-        real = os.path.realpath(path)
-        atomic.replace(real, data, mode=os.stat(real).st_mode & 0o7777)
+class Formatted(NamedTuple):
+    name: str
+    before: bytes
+    after: bytes
+
+    def diff(self) -> str:
+        old, new = (re.findall(r".*\n|.+", decode(data, self.name).text) for data in (self.before, self.after))
+        lines = difflib.unified_diff(old, new, self.name, self.name)
+        text = "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
+        return text or f"{self.name}: only the encoding or the line ends would change\n"
+
+
+def format_files(
+    paths: Sequence[Path], read_stdin: Callable[[], bytes], *, write: bool
+) -> Iterator[Formatted | Diagnostic]:
+    """Format the given files and folders, by default the project's sources. The path `-` is never written."""
+    files: list[Path] = []
+    for path in paths or [folders.source_folder(config.load(), None)]:
+        if path.is_dir():
+            sources = scan(path)
+            yield from prefix_paths(sources.problems, shown(path))
+            files += [path / name for name in sources.stamps]
+        else:
+            files.append(path)
+    # A link is kept, and the file that it leads to is replaced.
+    for parent, group in groupby(dict.fromkeys(files), lambda path: Path(os.path.realpath(path)).parent):
+        members, folder = list(group), OwnedFolder(parent)
+        is_written = write and members != [_STDIN_PATH] and os.path.isdir(parent)
+        with folder.open() if is_written else contextlib.nullcontext():
+            if is_written:
+                folder.remove_leftovers()
+            for path in members:
+                try:
+                    yield _format_file(path, read_stdin, folder if write else None)
+                except AtomcError as error:
+                    yield from error.diagnostics
+
+
+def _format_file(path: Path, read_stdin: Callable[[], bytes], folder: OwnedFolder | None) -> Formatted:
+    if path == _STDIN_PATH:
+        return Formatted(STDIN, before := read_stdin(), formatted(before, STDIN))
+    before = read_bytes(path, shown(path))
+    after = formatted(before, shown(path))
+    if folder and after != before:
+        name = path.resolve().name
+        folder.write({name: after}, originals={name: before})
+    return Formatted(shown(path), before, after)
 
 
 def _means_the_same(document: SyntaxTree, text: str) -> bool:

@@ -16,8 +16,9 @@ from atomc.language.syntax.literals import spell, spell_key
 from atomc.support import config, folders
 from atomc.support.config import Config
 from atomc.support.diagnostics import AtomcError, ConfigError, Place, diagnose
-from atomc.support.files import atomic
-from atomc.support.files.disk import shown, writing
+from atomc.support.files.disk import shown
+from atomc.support.files.encoding import read_bytes
+from atomc.support.files.owned import OwnedFolder
 from atomc.support.rendering import render
 from atomc.support.text.prose import slug
 
@@ -65,8 +66,6 @@ def start_atom(settings: Config, kind: Kind, name: str, scope: str | None) -> Pa
 
 
 def _ids(src: Path) -> Iterator[tuple[str, Path]]:
-    from atomc.support.files.encoding import read_bytes
-
     for name in scan(src).stamps if src.is_dir() else ():
         yield from ((atom_id, src / name) for atom_id in declared_ids(read_bytes(src / name, shown(src / name))))
 
@@ -106,7 +105,6 @@ def _blank_field(kind: Kind, key: str) -> str:
 def _create(path: Path, data: bytes) -> bool:
     if os.path.lexists(path):
         return False
-    with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        atomic.create(os.fspath(path), data)
+    with OwnedFolder(path.parent).open() as folder:
+        folder.write({path.name: data}, originals={path.name: None})
     return True

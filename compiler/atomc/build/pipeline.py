@@ -9,8 +9,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from atomc.build.cache import Cache, Memory
-from atomc.build.emit import survey
+from atomc.build.cache import Cache, LastBuild
+from atomc.build.emit import existing
 from atomc.build.fingerprint import fingerprint
 from atomc.build.report import Report, make_report
 from atomc.build.sources import Sources, scan
@@ -29,23 +29,24 @@ def build(config: Config, src: Path, out: Path, progress: Progress = unwatched, 
 def _build(config: Config, src: Path, out: Path, progress: Progress, write: bool) -> Report:
     """A function of its own, so that its objects are gone before the collector is back to walk them."""
     cache, sources = Cache(src, out, fingerprint(config)), scan(src)
-    memory = cache.memory
-    if _is_current(memory, sources, os.fspath(out)):
-        report = make_report(memory.diagnostics, config, src)
-        return report._replace(atoms=len(memory.folders), tokens=memory.tokens) if report.ok else report
+    last_build = cache.last_build
+    if _is_current(last_build, sources, os.fspath(out)):
+        report = make_report(last_build.diagnostics, config, src)
+        return report._replace(atoms=len(last_build.folders), tokens=last_build.tokens) if report.ok else report
     from atomc.build.rebuild import rebuild, verify
 
     return rebuild(config, sources, out, cache, progress) if write else verify(config, sources, out, progress)
 
 
-def _is_current(memory: Memory, sources: Sources, out: str) -> bool:
+def _is_current(last_build: LastBuild, sources: Sources, out: str) -> bool:
     return (
         bool(sources.stamps)
         and not sources.problems
-        and sources.stamps == memory.sources
+        and sources.stamps == last_build.sources
         and UNKNOWN not in sources.stamps.values()
-        and UNKNOWN != memory.frame == survey.frame_stamp(out)
-        and not survey.altered(out, memory.folders)
+        and last_build.output_stamp != UNKNOWN
+        and last_build.output_stamp == existing.top_level_stamp(out)
+        and not existing.altered_atoms(out, last_build.folders)
     )
 
 

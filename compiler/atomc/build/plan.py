@@ -1,4 +1,4 @@
-"""Which files of a compiled folder may differ from what a corpus needs there."""
+"""Working out which files of a compiled folder a build must write and remove."""
 
 import hashlib
 import marshal
@@ -6,69 +6,78 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from atomc.build.compilation import Compilation
-from atomc.build.emit import survey
+from atomc.build.emit import existing
 from atomc.build.emit.graph_file import graph_yaml
 from atomc.build.emit.index import index_xml
-from atomc.build.emit.writer import Change
+from atomc.build.emit.ownership import Ownership
 from atomc.language.graph import Graph
-from atomc.language.layout import OWN_FILES
+from atomc.language.layout import FILES, GRAPH, INDEX, OWN_FILES
 from atomc.support.diagnostics import AtomcError, Place, diagnose
-from atomc.support.files.disk import read
+from atomc.support.files.owned import FolderPlan, OwnedFolder
 from atomc.support.files.stamps import digest
 
 
-class Plan(NamedTuple):
-    changes: list[Change]
-    index_xml: bytes
+class BuildPlan(NamedTuple):
+    files: FolderPlan
+    #: The ids of the atoms whose folders may differ from the last build's, in order.
+    changed: list[str]
+    #: The ids of the atoms to remove.
     stale: list[str]
     #: For each atom, the digests of what its folder will hold.
-    contents: dict[str, str]
+    digests: dict[str, str]
 
 
 class SourceChangedError(AtomcError):
-    """A source was saved between two readings of it in one build."""
+    """Raised when a source is saved between two readings of it in one build."""
 
 
-def plan(corpus: Compilation, out: str, earlier: Callable[[], Mapping[str, str]]) -> Plan:
-    """`earlier` gives the `contents` of the folders that earlier builds wrote, or "" where someone touched one.
+def plan(corpus: Compilation, folder: OwnedFolder, cached_digests: Callable[[], Mapping[str, str]]) -> BuildPlan:
+    """Compare a corpus with its compiled folder.
 
-    It is called late, since it may have to wait.
+    `cached_digests` returns the last build's `digests`, with "" for each folder that was altered since.
+    It is called as late as possible, because it may wait for a worker.
     """
     graph, config = corpus.graph, corpus.job.config
     index = index_xml(graph, corpus.job.tokenizer_name(), config.aims, config.ceilings).encode()
-    atoms = [
-        (name, entry.id, own)
-        for name, unit in corpus.units.items()
-        for entry, own in zip(unit.entries, unit.outputs, strict=True)
-    ]
-    contents = {atom: own + _edges_digest(graph, atom) for _, atom, own in atoms}
-    present, written = survey.folders(out), earlier()
-    due: list[tuple[str, bytes]] = []
-    lacking: set[str] = set()
-    for name, atom, own in atoms:
-        if (held := written.get(atom, "") if atom in present else "") == contents[atom]:
-            continue
-        due.append((atom, graph_yaml(atom, graph.edges[atom], graph.incoming[atom]).encode()))
-        at_hand = atom in corpus.files or held.startswith(own)
-        if not at_hand and (atom not in present or _on_disk(f"{out}/{atom}") != own):
-            lacking.add(name)
-    _render_again(corpus, sorted(lacking))
-    kept = (None,) * len(OWN_FILES)
-    changes = [Change(atom, (*corpus.files.get(atom, kept), edges), atom not in present) for atom, edges in sorted(due)]
-    return Plan(changes, index, survey.stale(out, present, graph.entries, written), contents)
+    present, cached = existing.atom_folders(folder.root), cached_digests()
+    digests: dict[str, str] = {}
+    changed: list[str] = []
+    unrendered: set[str] = set()
+    for source, unit in corpus.units.items():
+        for entry, own_digest in zip(unit.entries, unit.outputs, strict=True):
+            digests[entry.id] = own_digest + _edges_digest(graph, entry.id)
+            last_digest = cached.get(entry.id, "") if entry.id in present else ""
+            if last_digest != digests[entry.id]:
+                changed.append(entry.id)
+                is_available = entry.id in corpus.files or last_digest.startswith(own_digest)
+                if not is_available and _digest_on_disk(folder, entry.id) != own_digest:
+                    unrendered.add(source)
+    _render_again(corpus, sorted(unrendered))
+
+    files: dict[str, bytes] = {}
+    for atom_id in sorted(changed):
+        for file, data in zip(OWN_FILES, corpus.files.get(atom_id, ()), strict=False):
+            files[f"{atom_id}/{file}"] = data
+        files[f"{atom_id}/{GRAPH}"] = graph_yaml(atom_id, graph.edges[atom_id], graph.incoming[atom_id]).encode()
+    ownership = Ownership(folder, present, cached)
+    stale = sorted(filter(ownership.may_remove, present - digests.keys()))
+    removals = [f"{atom_id}/{file}" for atom_id in stale for file in reversed(FILES)]
+    planned = folder.plan(files | {INDEX: index}, (), ownership.may_replace)
+    return BuildPlan(planned._replace(remove=removals), sorted(changed), stale, digests)
 
 
-def _edges_digest(graph: Graph, atom: str) -> str:
-    # Version 2 of marshal gives equal bytes for equal values, and far sooner than `graph_yaml`.
-    return hashlib.blake2b(marshal.dumps((graph.edges[atom], graph.incoming[atom]), 2), digest_size=8).hexdigest()
+def _edges_digest(graph: Graph, atom_id: str) -> str:
+    # Version 2 of marshal gives equal bytes for equal values, and is much faster than `graph_yaml`.
+    edges = marshal.dumps((graph.edges[atom_id], graph.incoming[atom_id]), 2)
+    return hashlib.blake2b(edges, digest_size=8).hexdigest()
 
 
-def _on_disk(folder: str) -> str:
-    return digest(*(read(f"{folder}/{file}") or b"" for file in OWN_FILES))
+def _digest_on_disk(folder: OwnedFolder, atom_id: str) -> str:
+    return digest(*(folder.read(f"{atom_id}/{file}") or b"" for file in OWN_FILES))
 
 
 def _render_again(corpus: Compilation, names: list[str]) -> None:
-    """The cache holds no output, so what someone edited or deleted is made again from its source."""
+    """Compile the sources whose output someone edited or deleted, since the cache holds no output."""
     before = {name: corpus.units[name] for name in names}
     corpus.recompile([(name, unit.slugs) for name, unit in before.items()])
     for name, unit in before.items():

@@ -3,27 +3,30 @@
 import contextlib
 import os
 import time
+from collections.abc import Sequence
 from concurrent.futures import Executor, Future
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from atomc.build.cache import Cache, Details, Memory
+from atomc.build.cache import BuildDetails, Cache, LastBuild
 from atomc.build.compilation import Compilation
-from atomc.build.drift import drift
-from atomc.build.emit import survey
-from atomc.build.emit.writer import Writer
+from atomc.build.emit import existing
 from atomc.build.fingerprint import fingerprint
-from atomc.build.plan import Plan, SourceChangedError, plan
+from atomc.build.plan import BuildPlan, SourceChangedError, plan
 from atomc.build.report import Report, make_report, passes, tokens_by_level
 from atomc.build.sources import Sources, scan
 from atomc.build.unit import Unit
+from atomc.language.layout import FILES, INDEX
 from atomc.support.config import Config
 from atomc.support.diagnostics import ParseError, in_order
 from atomc.support.files.encoding import read_bytes
-from atomc.support.files.stamps import UNKNOWN, digest, settle
+from atomc.support.files.owned import OwnedFolder
+from atomc.support.files.stamps import UNKNOWN, digest, wait_for_next_tick
 from atomc.support.progress import Progress
 from atomc.support.workers import executors
 
-_ATOMS_A_WRITE = 50
+_ATOMS_PER_BATCH = 50
 
 
 def rebuild(config: Config, sources: Sources, out: Path, cache: Cache, progress: Progress) -> Report:
@@ -42,7 +45,8 @@ def verify(config: Config, sources: Sources, out: Path, progress: Progress) -> R
         report = make_report(corpus.suppress(corpus.diagnostics())[0], config, sources.folder)
         if not passes(report.diagnostics, strict=False):
             return report
-        stale = in_order(drift(plan(corpus, os.fspath(out), dict), os.fspath(out)))
+        folder = OwnedFolder(out, exact=True)
+        stale = in_order(folder.differences(plan(corpus, folder, dict).files))
         return Report(report.ok and not stale, (*report.diagnostics, *stale), len(corpus.graph.entries))
 
 
@@ -51,25 +55,26 @@ class _Rebuild:
         self._config = config
         self._sources = sources
         self._out = out
+        self._folder = OwnedFolder(out, exact=True)
         self._cache = cache
-        #: The stamps and the contents of the atom folders that atomc wrote, or blanks where `_written` found a change.
-        self._folders: dict[str, int] = {}
-        self._contents: dict[str, str] = {}
+        #: The stamps and digests of the atom folders that atomc wrote. An altered folder has `UNKNOWN` and "".
+        self._stamps: dict[str, int] = {}
+        self._digests: dict[str, str] = {}
         self._altered: Future[list[str]]
 
     def run(self, progress: Progress) -> Report:
-        settle(self._sources.newest)
+        wait_for_next_tick(self._sources.newest)
         fresh = self._changed_sources()
         # With no atom folder there, all must be rendered anyway.
-        fresh = fresh if survey.has_scopes(self._out) else list(self._sources.stamps)
+        fresh = fresh if existing.scopes(self._out) else list(self._sources.stamps)
         with Compilation(self._config, self._sources, fresh, progress) as corpus:
-            corpus.compile(lambda: self._recall(corpus.executor))
+            corpus.compile(lambda: self._cached_units(corpus.executor))
             diagnostics, _ = corpus.suppress(corpus.diagnostics())
-            report, frame = make_report(diagnostics, self._config, self._sources.folder), UNKNOWN
+            report, output_stamp = make_report(diagnostics, self._config, self._sources.folder), UNKNOWN
             if report.ok:
-                planned = plan(corpus, self._out, self._written)
+                planned = plan(corpus, self._folder, self._cached_digests)
                 written = self._write(corpus, planned)
-                frame, entries = survey.frame_stamp(self._out), corpus.entries()
+                output_stamp, entries = existing.top_level_stamp(self._out), corpus.entries()
                 tokens = tokens_by_level(entries)
                 report = report._replace(atoms=len(entries), written=written, removed=len(planned.stale), tokens=tokens)
             finished = time.time_ns()
@@ -77,53 +82,72 @@ class _Rebuild:
             if fingerprint(self._config) == self._cache.fingerprint:
                 stamps = {name: stamp for name, stamp in self._sources.stamps.items() if corpus.units[name].source}
                 digests = [corpus.units[name].source for name in stamps]
-                memory = Memory(stamps, digests, self._folders, frame, diagnostics, dict(report.tokens))
-                self._cache.save(memory, Details(corpus.units, self._contents))
-        settle(finished)
+                last_build = LastBuild(stamps, digests, self._stamps, output_stamp, diagnostics, dict(report.tokens))
+                self._cache.save(last_build, BuildDetails(corpus.units, self._digests))
+        wait_for_next_tick(finished)
         return report
 
     def _changed_sources(self) -> list[str]:
         """Those with new bytes. A checkout or a `touch` gives a file a new stamp and no more."""
-        memory = self._cache.memory
-        digests = dict(zip(memory.sources, memory.digests, strict=True))
+        last_build = self._cache.last_build
+        digests = dict(zip(last_build.sources, last_build.digests, strict=True))
 
-        def is_same(name: str) -> bool:
+        def is_unchanged(name: str, stamp: int) -> bool:
+            if stamp != UNKNOWN and stamp == last_build.sources[name]:
+                return True
             with contextlib.suppress(ParseError):
                 return digest(read_bytes(f"{self._sources.folder}/{name}", name)) == digests[name]
             return False
 
-        return [
-            name
-            for name, stamp in self._sources.stamps.items()
-            if name not in digests or not (UNKNOWN != stamp == memory.sources[name] or is_same(name))
-        ]
+        stamps = self._sources.stamps
+        return [name for name, stamp in stamps.items() if name not in digests or not is_unchanged(name, stamp)]
 
-    def _recall(self, executor: Executor) -> dict[str, Unit]:
-        self._folders = dict(self._cache.memory.folders)
+    def _cached_units(self, executor: Executor) -> dict[str, Unit]:
+        self._stamps = dict(self._cache.last_build.folders)
         with executors.reporting_lost_workers():
             # A worker that has little to compile looks over the output, while this process links the corpus.
-            self._altered = executor.submit(survey.altered, self._out, self._cache.memory.folders)
-        units, self._contents = self._cache.details()
+            self._altered = executor.submit(existing.altered_atoms, self._out, self._cache.last_build.folders)
+        units, self._digests = self._cache.details()
         return units
 
-    def _written(self) -> dict[str, str]:
+    def _cached_digests(self) -> dict[str, str]:
         with executors.reporting_lost_workers():
             for atom_id in self._altered.result():
-                self._folders[atom_id], self._contents[atom_id] = UNKNOWN, ""
-        return self._contents
+                self._stamps[atom_id], self._digests[atom_id] = UNKNOWN, ""
+        return self._digests
 
-    def _write(self, corpus: Compilation, planned: Plan) -> int:
-        """Returns how many atoms had a file written."""
-        writer, done, written = Writer(self._out), 0, 0
-        tasks = executors.batches(planned.changes, _ATOMS_A_WRITE)
-        executor = corpus.executor if len(tasks) > 1 else executors.Inline()
-        results = executors.results(executor, writer.write_atoms, tasks, corpus.in_flight)
-        with writer.open(planned.changes), contextlib.closing(results):
-            for batch in results:
-                self._folders |= {atom_id: stamp for atom_id, stamp, _ in batch}
-                written += sum(bool(files) for _, _, files in batch)
-                corpus.progress("Writing", done := done + len(batch), len(planned.changes))
-            writer.finish(planned.index_xml, planned.stale, self._folders.keys() - planned.contents.keys())
-        self._contents = planned.contents
-        self._folders = {atom_id: self._folders[atom_id] for atom_id in planned.contents}
-        return written
+    def _write(self, corpus: Compilation, planned: BuildPlan) -> int:
+        """Write the atoms, then the index, and then remove stale atoms, so the index never lists a missing atom.
+
+        Return how many atoms had a file written.
+        """
+        self._folder.refuse_foreign(planned.files)
+        files = planned.files.write
+        atoms = [
+            _AtomFiles(atom_id, {name: files[name] for file in FILES if (name := f"{atom_id}/{file}") in files})
+            for atom_id in planned.changed
+        ]
+        batches, done = executors.batches(atoms, _ATOMS_PER_BATCH), 0
+        executor = corpus.executor if len(batches) > 1 else executors.Inline()
+        results = executors.results(executor, partial(_write_atoms, self._folder), batches, corpus.in_flight)
+        with self._folder.open(lock=False), contextlib.closing(results):
+            for stamps in results:
+                self._stamps |= stamps
+                corpus.progress("Writing", done := done + len(stamps), len(atoms))
+            self._folder.apply(planned.files._replace(write={INDEX: files[INDEX]} if INDEX in files else {}))
+            # Someone may have deleted the folder of a scope's last atom along with its source.
+            self._folder.prune(self._stamps.keys() - planned.digests.keys())
+        self._digests = planned.digests
+        self._stamps = {atom_id: self._stamps[atom_id] for atom_id in planned.digests}
+        return sum(1 for atom in atoms if atom.files)
+
+
+class _AtomFiles(NamedTuple):
+    id: str
+    files: dict[str, bytes]
+
+
+def _write_atoms(folder: OwnedFolder, atoms: Sequence[_AtomFiles]) -> dict[str, int]:
+    """Write a batch of atoms, perhaps in a worker, and return the new stamps of their folders."""
+    folder.write({name: data for atom in atoms for name, data in atom.files.items()})
+    return {atom.id: existing.atom_stamp(f"{folder.root}/{atom.id}") for atom in atoms}

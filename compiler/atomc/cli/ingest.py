@@ -39,15 +39,16 @@ def command(paths: tuple[Path, ...], scope: str, out: Path | None, tree: Path | 
     """
     from atomc.cli.tally import print_omissions
     from atomc.documents.ingest.passages import passage_chunking
-    from atomc.documents.ingest.run import Request, Run
+    from atomc.documents.ingest.run import IngestOptions, IngestRun
     from atomc.language.ids import checked_scope
     from atomc.support.folders import default_source
 
     own = {f"ingest_{name}": flags.pop(name) for name in _SETTINGS}
     settings = config.load(tokenizer=flags.pop("tokenizer"), jobs=flags.pop("jobs"), **own)
     out = out or default_source(settings)
-    request = Request(paths, checked_scope(scope), out, tree, *map(flags.pop, ("base_url", "log", "force", "retry")))
-    run = Run(settings, passage_chunking(settings, **flags), request, lambda found: show([found]))
+    switches = {name: flags.pop(name) for name in ("base_url", "log", "force", "retry")}
+    request = IngestOptions(paths, checked_scope(scope), out, tree, **switches)
+    run = IngestRun(settings, passage_chunking(settings, **flags), request, lambda found: show([found]))
     with progress_bar() as progress:
         run.run(progress)
     _print(run.counts, out / request.scope)

@@ -11,9 +11,4 @@ OWN_FILES = (ATOM, f"{CHUNKS}/summary.md", f"{CHUNKS}/core.md", f"{CHUNKS}/full.
 #: `atom.yaml` comes first because it marks a folder as atomc's: it is written first and removed last.
 FILES = (*OWN_FILES, GRAPH)
 #: The last line of every `atom.yaml` starts with this.
-MARK = "atomc_format:"
-
-#: Exists only while a build writes, or after one was killed.
-STAGING = ".atomc-tmp"
-#: In `STAGING`: the ids being removed, so that the next build can finish the job.
-JOURNAL = "removing"
+FORMAT_KEY = "atomc_format:"

@@ -4,28 +4,28 @@ import re
 from pathlib import Path
 
 from atomc.language.entry import ALWAYS_APPLY
-from atomc.publish.files import Export, owned
-from atomc.publish.selection import Shelf, atom_names
-from atomc.support.files.marks import mark
+from atomc.publish.files import Export, marked_export
+from atomc.publish.selection import Selection, atom_names
+from atomc.support.files.markers import marker
 from atomc.support.rendering import render
 
 _CHOICE = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _MOST_GLOBS = 1000
 
 
-def export(shelf: Shelf, top: Path) -> Export:
-    names, texts = atom_names(shelf.cards), {}
-    for card in shelf.cards:
+def export(selection: Selection, top: Path) -> Export:
+    names, texts = atom_names(selection.cards), {}
+    for card in selection.cards:
         # The front matter is not YAML: Cursor reads each line bare, and splits the globs at every comma.
         variables = {"description": re.sub("-{3,}", "—", card.line), "globs": ", ".join(_expanded(card.globs))}
         texts[f"{names[card.id]}.mdc"] = render(
             "exports/rule.mdc.j2",
-            page=shelf.page(card),
+            page=selection.page(card),
             always=ALWAYS_APPLY in card.tags,
-            mark=mark("export cursor"),
+            marker=marker("export cursor"),
             **variables,
         )
-    return owned("export cursor", top, texts, top.glob("*.mdc"))
+    return marked_export("export cursor", top, texts, ["*.mdc"])
 
 
 def _expanded(globs: list[str]) -> list[str]:

@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from atomc.publish.edges import Edge, Edges
 
+#: The default of Mermaid 11, which a diagram cannot raise.
+_MERMAID_MAX_EDGES = 500
+
 
 class Branch(NamedTuple):
     edge: Edge
@@ -22,17 +25,32 @@ class Branch(NamedTuple):
 Forest = dict[str, list[Branch]]
 
 
+class Diagram(NamedTuple):
+    lines: Iterator[str]
+    warning: str = ""
+
+
+def draw(edges: Edges, centre: str | None, depth: int, style: str) -> Diagram:
+    """Draw the edges around the atom `centre`, or all edges, in the style `tree`, `mermaid` or `dot`."""
+    forest = around(edges, centre, depth) if centre else whole(edges, depth)
+    lines = {"tree": tree, "mermaid": mermaid, "dot": dot}[style](edges, forest)
+    if style == "mermaid" and (count := len(_edges_in(forest))) > _MERMAID_MAX_EDGES:
+        advice = "name an atom, lower --depth, or use --format dot"
+        return Diagram(lines, f"Mermaid 11 draws at most {_MERMAID_MAX_EDGES} edges, and this has {count:,}: {advice}.")
+    return Diagram(lines)
+
+
 def around(edges: Edges, atom_id: str, depth: int) -> Forest:
     """What an atom leads to and what leads to it, each within `depth` edges."""
     return {atom_id: _grown(edges, atom_id, depth, False, set()) + _grown(edges, atom_id, depth, True, set())}
 
 
-def whole(edges: Edges, depth: int, *, with_unlinked: bool) -> Forest:
+def whole(edges: Edges, depth: int) -> Forest:
     """Every atom and every edge once. An atom whose edges lie past `depth` in one tree is the root of another."""
     forest: Forest = {}
     done: set[str] = set()
     for atom_id in sorted(edges.cards, key=lambda it: bool(edges.incoming[it])):
-        if atom_id not in done and (edges.outgoing[atom_id] or (with_unlinked and not edges.incoming[atom_id])):
+        if atom_id not in done and (edges.outgoing[atom_id] or (not edges.verbs and not edges.incoming[atom_id])):
             forest[atom_id] = _grown(edges, atom_id, depth, False, done)
     return forest
 
@@ -79,11 +97,13 @@ def tree(edges: Edges, forest: Forest) -> Iterator[str]:
             yield f"{stem}{branch.edge.verb} {arrow} {_label(edges, branch.far)}{' (*)' * (branch.below is None)}"
 
 
-def drawn(forest: Forest) -> tuple[dict[str, str], list[Edge]]:
-    """A name for each atom's node, and the edges."""
-    found = list(dict.fromkeys(branch.edge for branches in forest.values() for _, branch in _walk(branches)))
-    ids = dict.fromkeys([*forest, *(end for edge in found for end in (edge.source, edge.target))])
-    return {atom_id: f"n{number}" for number, atom_id in enumerate(ids)}, found
+def _edges_in(forest: Forest) -> list[Edge]:
+    return list(dict.fromkeys(branch.edge for branches in forest.values() for _, branch in _walk(branches)))
+
+
+def _node_names(forest: Forest) -> dict[str, str]:
+    ids = dict.fromkeys([*forest, *(end for edge in _edges_in(forest) for end in (edge.source, edge.target))])
+    return {atom_id: f"n{number}" for number, atom_id in enumerate(ids)}
 
 
 def mermaid(edges: Edges, forest: Forest) -> Iterator[str]:
@@ -91,18 +111,18 @@ def mermaid(edges: Edges, forest: Forest) -> Iterator[str]:
         # Mermaid reads HTML and Markdown in a label, even in quotes, but not in its own entities.
         return '"' + re.sub(r"[^\w @/()-]|_", lambda char: f"#{ord(char[0])};", text) + '"'
 
-    names, found = drawn(forest)
+    names = _node_names(forest)
     yield "flowchart LR"
     yield from (f"    {name}[{quoted(_label(edges, atom_id))}]" for atom_id, name in names.items())
-    yield from (f"    {names[it.source]} -->|{quoted(it.verb)}| {names[it.target]}" for it in found)
+    yield from (f"    {names[it.source]} -->|{quoted(it.verb)}| {names[it.target]}" for it in _edges_in(forest))
 
 
 def dot(edges: Edges, forest: Forest) -> Iterator[str]:
     def quoted(text: str) -> str:
         return '"' + re.sub(r'["\\]', r"\\\g<0>", text).replace("&", "&amp;") + '"'
 
-    names, found = drawn(forest)
+    names = _node_names(forest)
     yield from ("digraph atoms {", "    rankdir=LR", "    node [shape=box, style=rounded]")
     yield from (f"    {name} [label={quoted(_label(edges, atom_id))}]" for atom_id, name in names.items())
-    yield from (f"    {names[it.source]} -> {names[it.target]} [label={quoted(it.verb)}]" for it in found)
+    yield from (f"    {names[it.source]} -> {names[it.target]} [label={quoted(it.verb)}]" for it in _edges_in(forest))
     yield "}"

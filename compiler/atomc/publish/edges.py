@@ -20,9 +20,13 @@ class Edges:
         self.cards = {card.id: card for card in cards}
         self.outgoing: dict[str, list[Edge]] = defaultdict(list)
         self.incoming: dict[str, list[Edge]] = defaultdict(list)
-        only = set(verbs)
+        self.verbs = set(verbs)
         for card in self.cards.values():
             for verb, target in card.all_links():
-                if not only or verb in only:
+                if not self.verbs or verb in self.verbs:
                     self.outgoing[card.id].append(edge := Edge(card.id, verb, target))
                     self.incoming[target].append(edge)
+
+    def all_verbs(self) -> set[str]:
+        """Return the verbs that the atoms use, including those that were filtered out."""
+        return {verb for card in self.cards.values() for verb, _ in card.all_links()}

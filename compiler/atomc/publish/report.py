@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from atomc.language.entry import LEVELS
-from atomc.publish.files import Export, owned
+from atomc.publish.files import Export, marked_export
 from atomc.publish.markup import to_html
 from atomc.publish.selection import title_of
 from atomc.retrieval.catalogue import Catalogue
 from atomc.retrieval.compiled import Card
-from atomc.support.files.marks import mark
+from atomc.support.files.markers import marker
 from atomc.support.rendering import render, source
 
 #: They run as one module, and each uses only those before it.
@@ -33,7 +33,7 @@ def export(catalogue: Catalogue, path: Path) -> Export:
     style, script = source("report/style.css"), "\n".join(source(f"report/{name}.js") for name in _SCRIPTS)
     page = render(
         "report/page.html.j2",
-        mark=mark("report"),
+        marker=marker("report"),
         title=title_of(cards),
         # Without a `<`, no text can end the element that it is in.
         corpus=json.dumps(corpus, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"),
@@ -41,7 +41,7 @@ def export(catalogue: Catalogue, path: Path) -> Export:
         script=script,
         policy=f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}",
     )
-    return owned("report", path.parent, {path.name: page}, ())
+    return marked_export("report", path.parent, {path.name: page})
 
 
 def _atom(catalogue: Catalogue, card: Card) -> dict[str, Any]:

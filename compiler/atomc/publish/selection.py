@@ -12,13 +12,14 @@ from urllib.parse import quote
 from atomc.language.layout import CHUNKS
 from atomc.retrieval.catalogue import Catalogue
 from atomc.retrieval.compiled import Card
+from atomc.support.files.disk import relative_path
 from atomc.support.text.prose import slug
 
 _LONGEST_NAME = 64
 _SCOPES = 3
 
 
-class Shelf:
+class Selection:
     """The active atoms that have one label of each group, by domain. All is sorted."""
 
     def __init__(self, catalogue: Catalogue, wanted: list[list[str]]) -> None:
@@ -37,10 +38,10 @@ class Shelf:
 
     def path_from(self, folder: Path, card: Card | None = None) -> str:
         below = self.catalogue.folder.path / card.id / CHUNKS / "full.md" if card else self.catalogue.folder.path
-        return os.path.relpath(below, folder).replace(os.sep, "/")
+        return relative_path(below, folder)
 
     def url_from(self, folder: Path, card: Card) -> str:
-        return quote(self.path_from(folder, card), safe="/@")
+        return quote(os.fsencode(self.path_from(folder, card)), safe="/@")
 
 
 def title_of(cards: Iterable[Card]) -> str:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from atomc.publish.files import Export, owned
-from atomc.publish.selection import Shelf, atom_names, file_names, topics
+from atomc.publish.files import Export, marked_export
+from atomc.publish.selection import Selection, atom_names, file_names, topics
 from atomc.retrieval.compiled import Card
-from atomc.support.files.marks import mark
+from atomc.support.files.markers import marker
 from atomc.support.rendering import render
 from atomc.support.text.prose import cut
 from atomc.support.text.yaml_output import quote
@@ -21,30 +21,30 @@ _LIST = 4200
 _RESERVED = re.compile("(?i)claude|anthropic")
 
 
-def export(shelf: Shelf, top: Path) -> Export:
-    names = file_names({domain: _RESERVED.sub("ai", domain) for domain in shelf.domains})
+def export(selection: Selection, top: Path) -> Export:
+    names = file_names({domain: _RESERVED.sub("ai", domain) for domain in selection.domains})
     room = max(_DESCRIPTION[0], min(_DESCRIPTION[1], (_LISTING - sum(map(len, names.values()))) // max(1, len(names))))
     texts: dict[str, str] = {}
-    for domain, cards in shelf.domains.items():
+    for domain, cards in selection.domains.items():
         name, files = names[domain], atom_names(cards)
         texts |= {
-            f"{name}/references/{files[it.id]}.md": f"{shelf.page(it)}\n{mark('export skills')}\n" for it in cards
+            f"{name}/references/{files[it.id]}.md": f"{selection.page(it)}\n{marker('export skills')}\n" for it in cards
         }
         lines = [f"- {it.line} ([{it.kind}](references/{files[it.id]}.md))" for it in cards]
-        pages = list(_paged(lines, shelf.catalogue.tokenizer.count))
+        pages = list(_paged(lines, selection.catalogue.tokenizer.count))
         if pages[1:]:
             lines, first = [], 0
             for number, page in enumerate(pages, 1):
-                texts[f"{name}/index-{number}.md"] = "\n".join([*page, "", mark("export skills"), ""])
+                texts[f"{name}/index-{number}.md"] = "\n".join([*page, "", marker("export skills"), ""])
                 lines.append(
                     f"- [{files[cards[first].id]} to {files[cards[first + len(page) - 1].id]}](index-{number}.md)"
                 )
                 first += len(page)
         variables = {"name": quote(name), "description": quote(_description(domain, cards, room)), "domain": domain}
         texts[f"{name}/SKILL.md"] = render(
-            "exports/skill.md.j2", lines=lines, is_paged=pages[1:], mark=mark("export skills"), **variables
+            "exports/skill.md.j2", lines=lines, is_paged=pages[1:], marker=marker("export skills"), **variables
         )
-    return owned("export skills", top, texts, [*top.glob("*/*.md"), *top.glob("*/references/*.md")])
+    return marked_export("export skills", top, texts, ["*/*.md", "*/references/*.md"])
 
 
 def _description(domain: str, cards: list[Card], room: int) -> str:

@@ -11,9 +11,10 @@ from atomc.language import links
 from atomc.language.atom import Atom, plain
 from atomc.language.entry import LEVELS
 from atomc.language.kinds.kind import Projections
-from atomc.language.layout import CHUNKS, MARK
+from atomc.language.layout import CHUNKS, FORMAT_KEY
 from atomc.language.syntax.tree import Object, Scalar, canonical, is_empty, items_of, scalars
 from atomc.support import formats
+from atomc.support.files.disk import unicode_name
 from atomc.support.text.yaml_output import block, flow, quote
 
 _PROJECTION = block("projection", {level: f"{CHUNKS}/{level}.md" for level in LEVELS})
@@ -41,7 +42,7 @@ def atom_yaml(atom: Atom, projections: Projections, tokens: Mapping[str, int]) -
     if edges:
         lines.append(edge_list("relations", "target", edges))
     lines += [block(key, value) for key, value in _optional(atom, edges) if value]
-    lines.append(f"file: {quote(atom.source.name)}\n{MARK} {formats.COMPILED_FOLDER}\n")
+    lines.append(f"file: {quote(unicode_name(atom.source.name))}\n{FORMAT_KEY} {formats.COMPILED_FOLDER}\n")
     return "".join(lines)
 
 

@@ -19,7 +19,6 @@ _IN_TEXT = re.compile("[&<>\n\r\x7f-\x9f\u2028\u2029]")
 # An `=` is escaped because consumers look for `name=` anywhere in a tag.
 _IN_ATTRIBUTE = re.compile("[&<>\"'=\t\n\r\x7f-\x9f\u2028\u2029]")
 _NAMED = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;"}
-_LISTED = re.compile(r'<atom id="(@[^"<>&]+)"')
 
 
 def index_xml(graph: Graph, tokenizer: str, aims: Mapping[str, int], ceilings: Mapping[str, int]) -> str:
@@ -48,11 +47,6 @@ def index_xml(graph: Graph, tokenizer: str, aims: Mapping[str, int], ceilings: M
             lines.append(f'    <atom id="{entry.id}" deprecated_at="{_attribute(entry.deprecated_at or "")}"{more}/>')
         lines.append("  </deprecated_atoms>")
     return "\n".join([*lines, "</prime_index>\n"])
-
-
-def listed_ids(index: str) -> set[str]:
-    """The ids in an index, whoever wrote it and even if it is damaged."""
-    return set(_LISTED.findall(index))
 
 
 def _cluster(name: str, entries: list[AtomEntry], graph: Graph) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Names and summaries without a model. Each depends on its own node alone, so an edit elsewhere changes none."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -100,7 +101,8 @@ def _most_telling(sentences: Sequence[str], title: str, fits: Fits) -> str:
 
     def worth(at: int) -> float:
         sentence = sentences[at]
-        score = sum(weights[term] - 0.6 for term in terms[at]) / (len(terms[at]) + 4) ** 0.6
+        # Unlike `sum`, `fsum` does not depend on the order of a set, which varies with the hash seed.
+        score = math.fsum(weights[term] - 0.6 for term in terms[at]) / (len(terms[at]) + 4) ** 0.6
         score *= 1.5 if at == 0 else 1.1 if at < 3 else 1
         score *= 0.5 if boundaries.refers_back(sentence, 0) or _FIRST_PERSON_OR_QUESTION.match(sentence) else 1
         return float(score * (0.6 if sentence[0].islower() or sentence[-1].isalnum() else 1))

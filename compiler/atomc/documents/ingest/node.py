@@ -47,7 +47,7 @@ class Node:
             yield from child.walk()
 
 
-def mark(*parts: str, length: int = 6) -> str:
+def short_hash(*parts: str, length: int = 6) -> str:
     return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:length]
 
 
@@ -68,7 +68,7 @@ class Ids:
 
     def new(self, kind: str, title: str, *identity: str) -> str:
         words = short_slug(title)
-        parts = kind, self._document, "" if words == self._document else words, mark(self._document, *identity)
+        parts = kind, self._document, "" if words == self._document else words, short_hash(self._document, *identity)
         name = "-".join(filter(None, parts))
         self._taken[name] = count = self._taken.get(name, 0) + 1
         return f"{self._scope}/{name}" + (f"-{count}" if count > 1 else "")

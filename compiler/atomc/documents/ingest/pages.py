@@ -1,7 +1,7 @@
 """`--tree`: the browsable form, with a Markdown page for each node."""
 
-import contextlib
 import json
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -11,30 +11,34 @@ from atomc.documents.ingest.node import Node
 from atomc.documents.ingest.normalization import printable
 from atomc.support import formats
 from atomc.support.diagnostics import ConfigError, Place, diagnose
-from atomc.support.files import atomic
-from atomc.support.files.disk import shown, writing
+from atomc.support.files.disk import shown, unicode_name
+from atomc.support.files.owned import OwnedFolder
 from atomc.support.rendering import render
 from atomc.support.text.markdown import as_label, closed
 
 HIERARCHY = "hierarchy.json"
+_INDEX = "index.md"
 
 
-def earlier_pages(folder: Path) -> set[str]:
-    """The pages of the tree that is in a folder. Raises `ConfigError` if a new tree would overwrite something else."""
-    path = folder / HIERARCHY
-    if not path.exists() and not (folder / "index.md").exists():
+def earlier_files(root: Path) -> set[str]:
+    """Return the files of the tree that is in a folder. Raise an error if a new tree cannot be written there."""
+    folder, path = OwnedFolder(root), root / HIERARCHY
+    folder.refuse_links(["content/"])
+    if not os.path.exists(path) and not os.path.exists(root / _INDEX):
         return set()
     try:
         stored = json.loads(path.read_bytes())
         formats.refuse_newer(stored["format"], formats.TREE, Place(shown(path)))
         pages = {f"content/L{node['level']}/{name.partition('/')[2]}.md" for name, node in stored["nodes"].items()}
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        message = f"{shown(folder)} has an index.md or a {HIERARCHY} that is not a tree of atomc's"
+        message = f"{shown(root)} has an index.md or a {HIERARCHY} that is not a tree of atomc's"
         raise ConfigError(diagnose("config", message, hint="choose another folder for `--tree`")) from None
-    return {page for page in pages if re.fullmatch(r"content/L\d+/[\w-]+\.md", page)}
+    pages.update(folder.interrupted_removals())
+    return {HIERARCHY, _INDEX, *(page for page in pages if re.fullmatch(r"content/L\d+/[\w-]+\.md", page))}
 
 
-def write_tree(folder: Path, root: Node) -> None:
+def write_tree(path: Path, root: Node) -> None:
+    """Write the pages into a folder whose lock the caller holds."""
     nodes = list(root.walk())
     parents = {child.id: node for node in nodes for child in node.children}
     hierarchy = {
@@ -42,18 +46,16 @@ def write_tree(folder: Path, root: Node) -> None:
         "root": root.id,
         "nodes": {it.id: _entry(it, parents.get(it.id)) for it in nodes},
     }
-    with writing(folder):
-        # In this order, the hierarchy on disk names every page there is, wherever a kill comes.
-        for page in earlier_pages(folder) - {*map(_page, nodes)}:
-            if not ((folder / page).parent.is_symlink() or (folder / "content").is_symlink()):
-                (folder / page).unlink(missing_ok=True)
-                with contextlib.suppress(OSError):
-                    (folder / page).parent.rmdir()
-        text = json.dumps(hierarchy, ensure_ascii=False, indent=2) + "\n"
-        atomic.update(folder / HIERARCHY, text.encode(errors="backslashreplace"))
-        for node in nodes:
-            atomic.update(folder / _page(node), _markdown(node, parents.get(node.id), "../../"))
-        atomic.update(folder / "index.md", _markdown(root, None, ""))
+    # The hierarchy is written first, so that it names every page on disk even after a kill.
+    files = {HIERARCHY: (json.dumps(hierarchy, ensure_ascii=False, indent=2) + "\n").encode(errors="backslashreplace")}
+    files |= {_page(node): _markdown(node, parents.get(node.id), "../../") for node in nodes}
+    files[_INDEX] = _markdown(root, None, "")
+    with OwnedFolder(path).open(lock=False) as folder:
+        earlier = earlier_files(path)
+        plan = folder.plan(files, earlier, lambda name: name in earlier)
+        folder.refuse_foreign(plan)
+        folder.remove_leftovers({name.rpartition("/")[0] for name in earlier})
+        folder.apply(plan)
 
 
 def _page(node: Node) -> str:
@@ -73,4 +75,6 @@ def _markdown(node: Node, parent: Node | None, to_top: str) -> bytes:
         return f"[{as_label(other.summary)}]({to_top}{quote(_page(other))})"
 
     text = closed(f"{node.continues}\n{printable(node.text)}".strip("\n"))
-    return render("tree/node.md.j2", node=node, parent=parent, link=link, text=text).encode(errors="replace")
+    source = unicode_name(node.source)
+    page = render("tree/node.md.j2", node=node, source=source, parent=parent, link=link, text=text)
+    return page.encode(errors="replace")

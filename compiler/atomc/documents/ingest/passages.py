@@ -21,6 +21,7 @@ from atomc.documents.ingest.normalization import Normalised, printable
 from atomc.documents.ingest.topics import Topics, Windows
 from atomc.documents.ingest.tree import Branch, Builder
 from atomc.support.config import Config
+from atomc.support.files.disk import unicode_name
 from atomc.support.text.blocks import FRONT_MATTER, Block
 
 #: In characters for each token of the target: half the usual distance between anchors.
@@ -55,6 +56,7 @@ class DocumentTree:
         self._normal = normal
         self._builder = builder
         self._document = normal.document
+        self._file = PurePosixPath(unicode_name(normal.document.source))
         self._text = normal.document.text
         self._budget = chunking.budget(self._text)
         reach = self._budget.target * (_ANCHOR_REACH_WITH_MODEL if builder.model else _ANCHOR_REACH)
@@ -78,7 +80,7 @@ class DocumentTree:
         if top.children:
             top.id = self._builder.ids.top()
         if top.children or about.description:
-            title = title or ("" if "name" in top.written_by else PurePosixPath(self._document.source).stem)
+            title = title or ("" if "name" in top.written_by else self._file.stem)
         if title:
             top.name = about.name or self._builder.as_name(title)
             top.written_by.pop("name", None)
@@ -120,7 +122,7 @@ class DocumentTree:
         node.text, node.page = self._normal.original.text[node.start : node.end], bisect_right(pages, start) or None
         node.context, node.continues = " > ".join(titles), blocks[0].lead.rstrip() if start > blocks[0].start else ""
         terms = "" if title and is_headed else extract.key_terms(self._text[max(start, self._body) : end], title)
-        name = f"{title}: {terms}" if title and terms else title or terms.capitalize() or PurePosixPath(source).name
+        name = f"{title}: {terms}" if title and terms else title or terms.capitalize() or self._file.name
         node.name = self._builder.as_name(name)
         stretch = extract.Stretch(self._text, blocks, start, end, self._lead_ins)
         node.summary = extract.passage_summary(stretch, title, self._builder.fits_summary)

@@ -8,19 +8,18 @@ from typing import NamedTuple
 
 from atomc.documents.chunking import Chunking
 from atomc.documents.document import Document
-from atomc.documents.ingest.node import mark, short_slug
+from atomc.documents.ingest.node import short_hash, short_slug
 from atomc.documents.ingest.pages import HIERARCHY
-from atomc.documents.ingest.sidecar import Ingested
+from atomc.documents.ingest.sidecar import DocumentKey, Ingested
 from atomc.documents.readers import finding
 from atomc.documents.readers.loading import Loader
 from atomc.language.ids import id_fault
 from atomc.language.layout import INDEX
 from atomc.support.config import Config
 from atomc.support.diagnostics import AtomcError, Diagnostic
-from atomc.support.files import marks
+from atomc.support.files import markers
+from atomc.support.files.disk import relative_path, unicode_name
 
-#: A document's source, and its message's id.
-Key = tuple[str, str | None]
 _GENERIC_NAMES = ("skill", "readme", "index", "agents", "claude")
 
 
@@ -50,33 +49,35 @@ class Reader:
 
     def _source(self, path: Path) -> str:
         """How atoms name a file: from `home`, so that no machine's paths get into them."""
-        return finding.STDIN if str(path) == "-" else Path(os.path.relpath(path, self.home)).as_posix()
+        return finding.STDIN if str(path) == "-" else relative_path(path, self.home)
 
-    def remains(self, source: str) -> bool:
-        """Whether an earlier document that gave no tree today keeps its atoms: it failed, or was not asked about."""
-        exists = source == finding.STDIN or (self.home / source).exists()
-        is_asked = any(f"{source}/".startswith(f"{self._source(path)}/".removeprefix("./")) for path in self._paths)
-        return (exists and source in self._failed) or (source not in self._read and (exists or not is_asked))
+    def keeps_atoms(self, source: str) -> bool:
+        """Check whether a document that gave no tree in this run keeps its atoms: it failed, or was not named."""
+        exists = source == finding.STDIN or not _is_missing(self.home / source)
+        if source in self._read:
+            return exists and source in self._failed
+        is_named = any(f"{source}/".startswith(f"{self._source(path)}/".removeprefix("./")) for path in self._paths)
+        return exists or not is_named
 
-    def tasks(self, earlier: Mapping[Key, Ingested], outputs: Iterable[Path]) -> Iterator[Task]:
+    def tasks(self, earlier: Mapping[DocumentKey, Ingested], outputs: Iterable[Path]) -> Iterator[Task]:
         """What lies in `outputs` is ingest's own, and is not read."""
-        taken, seen = {it.folder for it in earlier.values()}, set[Key]()
-        own = [folder.resolve() for folder in outputs]
+        taken, seen = {it.folder for it in earlier.values()}, set[DocumentKey]()
+        own = [_real(folder) for folder in outputs]
         for found in finding.files_in(self._paths, self.passed_over, (INDEX, HIERARCHY)):
             if isinstance(found, Diagnostic):
                 self.fail(found.file, [found])
-            elif found.is_dir():
+            elif os.path.isdir(found):
                 self.passed_over.append(found)
-            elif not any(found.resolve().is_relative_to(folder) for folder in own):
+            elif not any(_real(found).is_relative_to(folder) for folder in own):
                 for document, pdf in self._documents(found):
-                    if (key := (document.source, document.message_id)) in seen:
-                        key = (key[0], f"{key[1]} {mark(document.text)}")
+                    if (key := DocumentKey(document.source, document.message_id)) in seen:
+                        key = DocumentKey(key.source, f"{key.message_id} {short_hash(document.text)}")
                     if key not in seen:
                         seen.add(key)
                         folder = earlier[key].folder if key in earlier else _folder_name(document, key, taken)
                         taken.add(folder)
-                        yield Task(document._replace(message_id=key[1]), folder, pdf)
-        self.passed_over[:] = [it for it in self.passed_over if it.suffix != ".prime" and it.resolve() not in own]
+                        yield Task(document._replace(message_id=key.message_id), folder, pdf)
+        self.passed_over[:] = [it for it in self.passed_over if it.suffix != ".prime" and _real(it) not in own]
 
     def _documents(self, path: Path) -> Iterator[tuple[Document, bytes]]:
         source = self._source(path)
@@ -86,7 +87,7 @@ class Reader:
             try:
                 if isinstance(raw, Diagnostic):
                     raise AtomcError(raw)
-                if not (data := marks.without_exported(raw.data)).strip() and raw.data.strip():
+                if not (data := markers.without_exported(raw.data)).strip() and raw.data.strip():
                     self.passed_over.append(path)
                     continue
                 raw = raw._replace(data=data)
@@ -103,16 +104,30 @@ class Reader:
     def fail(self, source: str, diagnostics: Sequence[Diagnostic]) -> None:
         self.failures += 1
         # A file that was emptied has lost its text, but one that cannot be read may still have it.
-        self._failed |= {source} if diagnostics[0].code != "no-text" or source.lower().endswith(".pdf") else set()
+        if diagnostics[0].code != "no-text" or source.lower().endswith(".pdf"):
+            self._failed.add(source)
         for found in diagnostics:
             self._report(found)
 
 
-def _folder_name(document: Document, key: Key, taken: set[str]) -> str:
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # `Path.resolve` raises an error on a loop of links.
+
+
+def _is_missing(path: Path) -> bool:
+    """Check that a file is certainly gone. One in a folder that cannot be read may still be there."""
+    try:
+        path.stat()
+    except (OSError, ValueError) as error:
+        return not isinstance(error, PermissionError)
+    return False
+
+
+def _folder_name(document: Document, key: DocumentKey, taken: set[str]) -> str:
     path = PurePosixPath(document.source)
     words = document.subject or (
         f"{path.parent.name} {path.stem}" if path.stem.lower() in _GENERIC_NAMES else path.stem
     )
     name = short_slug(words) or "document"
     is_free = name not in taken and name != "all" and not document.message_id and not id_fault(f"@a/{name}")
-    return name if is_free else f"{name}-{mark(key[0], key[1] or '')}"
+    return name if is_free else f"{name}-{short_hash(unicode_name(key.source), key.message_id or '')}"

@@ -1,23 +1,21 @@
 """What ingest remembers beside the sources: each document's folder and tree, with offsets and pages."""
 
-import contextlib
 import json
 import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from atomc.documents.ingest.node import Node
-from atomc.language.atom import atoms_of
-from atomc.language.layout import SUFFIX
-from atomc.language.syntax.parser import parse
-from atomc.language.syntax.tree import Scalar
 from atomc.support import formats
-from atomc.support.diagnostics import ConfigError, ParseError, Place, diagnose
-from atomc.support.files import atomic
-from atomc.support.files.disk import shown, writing
-from atomc.support.files.encoding import read_source
+from atomc.support.diagnostics import ConfigError, Place, diagnose
+from atomc.support.files.disk import relative_path, shown
 
 _KEPT = ("id", "name", "summary", "context", "level", "start", "end", "page", "written_by")
+
+
+class DocumentKey(NamedTuple):
+    source: str
+    message_id: str | None
 
 
 class Ingested(NamedTuple):
@@ -26,6 +24,10 @@ class Ingested(NamedTuple):
     #: The name of the folder of its atoms, which is also in their ids.
     folder: str
     top: Node
+
+    @property
+    def key(self) -> DocumentKey:
+        return DocumentKey(self.source, self.message_id)
 
 
 class Sidecar(NamedTuple):
@@ -55,31 +57,15 @@ def load(path: Path, root: Path) -> Sidecar:
     return Sidecar(home if any(os.path.exists(home / it.source) for it in documents) else root, documents)
 
 
-def save(path: Path, home: Path, documents: list[Ingested]) -> None:
+def encode(path: Path, home: Path, documents: list[Ingested]) -> bytes:
+    """Return the bytes of the record that is to be stored at `path`."""
     rows = [
         {"source": it.source, "message_id": it.message_id, "folder": it.folder, "tree": _row(it.top)}
         for it in documents
     ]
-    way_home = os.path.relpath(home.resolve(), path.parent.resolve()).replace(os.sep, "/")
-    text = (
-        json.dumps(
-            {"format": formats.INGEST_SIDECAR, "home": way_home, "documents": rows}, ensure_ascii=False, indent=1
-        )
-        + "\n"
-    )
-    with writing(path):
-        atomic.update(path, text.encode(errors="backslashreplace"))
-
-
-def restore_texts(document: Ingested, root: Path) -> None:
-    """The sidecar has no text, so that of a document which was not read again comes from its atoms."""
-    for node in document.top.walk():
-        path = root / document.folder / f"{node.file_stem}{SUFFIX}"
-        with contextlib.suppress(ParseError):
-            for atom in atoms_of(parse(read_source(path, shown(path))))[:1] if not node.children else ():
-                node.text, node.rewrite = (
-                    it.text if isinstance(it, Scalar) else "" for it in map(atom.value, ("text", "rewrite"))
-                )
+    record = {"format": formats.INGEST_SIDECAR, "home": relative_path(home.resolve(), path.parent.resolve())}
+    text = json.dumps(record | {"documents": rows}, ensure_ascii=False, indent=1)
+    return f"{text}\n".encode(errors="backslashreplace")
 
 
 def _row(node: Node) -> dict[str, Any]:

@@ -1,24 +1,31 @@
 """Nodes as `.prime` files. Each carries a checksum, so that a person's edit is known without any other record."""
 
 import contextlib
+import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from atomc.documents.ingest.front_matter import FrontMatter
-from atomc.documents.ingest.node import Node, mark
+from atomc.documents.ingest.node import Node, short_hash
 from atomc.documents.ingest.normalization import printable
+from atomc.language.atom import atoms_of
 from atomc.language.entry import ALWAYS_APPLY
 from atomc.language.layout import SUFFIX
 from atomc.language.syntax.formatter import WIDTH
 from atomc.language.syntax.literals import spell
-from atomc.support.diagnostics import Diagnostic, Place, diagnose
-from atomc.support.files import atomic
-from atomc.support.files.disk import read, shown, writing
+from atomc.language.syntax.parser import parse
+from atomc.language.syntax.tree import Scalar
+from atomc.support.diagnostics import Diagnostic, ParseError, diagnose
+from atomc.support.files.disk import unicode_name
+from atomc.support.files.encoding import read_source
+from atomc.support.files.owned import OwnedFolder
 
 _HEADER = "// Made by atomc ingest (format 1, {}). Once you edit this file, ingest leaves it alone.\n"
-_SIGNED = re.compile(r"// Made by atomc ingest \(format 1, (\w+)\).*\n")
+_HEADER_PATTERN = re.compile(r"// Made by atomc ingest \(format 1, (\w+)\).*\n")
+_EDITED_AND_OUTDATED = "this atom was edited, so it was not brought up to date with its document"
+_EDITED_AND_GONE = "this atom's text is gone from its document, but it was edited, so it stays"
 
 
 def prime(node: Node, domain: str, about: FrontMatter) -> str:
@@ -32,7 +39,7 @@ def prime(node: Node, domain: str, about: FrontMatter) -> str:
         {
             "globs": _bracketed("globs", [*map(spell, about.globs)], "[]"),
             "tags": f"[{ALWAYS_APPLY}]" if about.always_applies and not node.children else "",
-            "source": node.source and spell(printable(node.source)),
+            "source": node.source and spell(printable(unicode_name(node.source))),
             "message-id": node.message_id and spell(printable(node.message_id)),
             "written-by": _bracketed("written-by", authors, "{}"),
         },
@@ -40,7 +47,7 @@ def prime(node: Node, domain: str, about: FrontMatter) -> str:
     fields = ["".join(f"  {key}: {value}\n" for key, value in group.items() if value) for group in groups]
     header = "".join(word.capitalize() for word in re.findall("[a-z0-9]+", node.file_stem))
     body = f"{node.kind} {header} {{\n" + "\n".join(filter(None, fields)) + "}\n"
-    return _HEADER.format(mark(body, length=12)) + body
+    return _HEADER.format(short_hash(body, length=12)) + body
 
 
 def _text(text: str) -> str:
@@ -59,63 +66,68 @@ def _bracketed(key: str, items: list[str], brackets: str) -> str:
     return brackets[0] + "".join(f"\n    {item}{'' if padding else ','}" for item in items) + f"\n  {brackets[1]}"
 
 
-class Folder:
-    """The sources of one scope. `counts` has how many were `written`, `unchanged`, `removed` and `kept`."""
+class ScopeFolder:
+    """Updates the sources of one scope. `counts` has how many were `written`, `unchanged`, `removed` and `kept`."""
 
-    def __init__(self, root: Path, *, force: bool) -> None:
-        self._root = root
+    def __init__(self, folder: OwnedFolder, *, force: bool) -> None:
+        self._folder = folder
         self._force = force
         self.counts: Counter[str] = Counter()
 
-    def update(self, name: str, files: Mapping[str, str]) -> Iterator[Diagnostic]:
-        """Make the subfolder `name` hold these files, by stem, and no others of ingest's making."""
-        folder = self._root / name
-        with writing(folder):
-            if folder.is_symlink():
-                raise OSError("it is a symbolic link, which atomc does not write through")
-            folder.mkdir(parents=True, exist_ok=True)
-            for stem, text in files.items():
-                yield from self._put(folder / f"{stem}{SUFFIX}", text)
-            for path in sorted(folder.iterdir()):
-                if path.name.startswith(".atomc-") and path.suffix == ".tmp":
-                    path.unlink()
-                elif path.suffix == SUFFIX and path.stem not in files:
-                    yield from self._remove(path)
-        with contextlib.suppress(OSError):
-            folder.rmdir()
+    def update(self, subfolder: str, sources: Mapping[str, str]) -> list[Diagnostic]:
+        """Make a subfolder hold these sources, by stem, and no others of ingest's. Return warnings of edited ones."""
+        self._folder.refuse_links([f"{subfolder}/"])
+        files = {f"{subfolder}/{stem}{SUFFIX}": text.encode() for stem, text in sources.items()}
+        stale = [name for name in self._sources_in(subfolder) if name not in files and self._has_header(name)]
+        plan = self._folder.plan(files, stale, lambda name: self._force or _is_unedited(self._folder.text(name)))
+        self._folder.remove_leftovers([subfolder])
+        self._folder.apply(plan)
+        edited_stale = sorted(set(stale) - set(plan.remove))
+        self.counts.update(written=len(plan.write), unchanged=len(files) - len(plan.write) - len(plan.foreign))
+        self.counts.update(removed=len(plan.remove), kept=len(plan.foreign) + len(edited_stale))
+        warnings = dict.fromkeys(edited_stale, _EDITED_AND_GONE)
+        for name in plan.foreign:
+            # The first line has the checksum of what ingest wrote, so it differs only if the document changed.
+            if self._folder.text(name).partition("\n")[0] != files[name].decode().partition("\n")[0]:
+                warnings[name] = _EDITED_AND_OUTDATED
+        hint = "delete it, or pass `--force`, to give up the edit"
+        return [diagnose("edited-atom", text, self._folder.place(name), hint=hint) for name, text in warnings.items()]
 
-    def _put(self, path: Path, text: str) -> Iterator[Diagnostic]:
-        found = _read(path)
-        if found == text:
-            self.counts["unchanged"] += 1
-        elif self._force or _is_untouched(found) or not (path.exists() or path.is_symlink()):
-            atomic.replace(path, text.encode())
-            self.counts["written"] += 1
-        else:
-            self.counts["kept"] += 1
-            if found.partition("\n")[0] != text.partition("\n")[0]:
-                yield _edited(path, "this atom was edited, so it was not brought up to date with its document")
+    def unrecorded(self, recorded: Collection[str]) -> dict[str, str]:
+        """Return the document of each subfolder that ingest wrote but did not record, as after an interruption."""
+        documents = {}
+        for subfolder in sorted(set(os.listdir(self._folder.root)).difference(recorded)):
+            # An id has its folder's name in it, so an atom that a person moved here does not count.
+            own = (f"{subfolder}/passage-{subfolder}-", f"{subfolder}/section-{subfolder}")
+            for name in self._sources_in(subfolder):
+                if name.startswith(own) and self._has_header(name) and (source := self._field(name, "source")):
+                    documents[subfolder] = source
+                    break
+        return documents
 
-    def _remove(self, path: Path) -> Iterator[Diagnostic]:
-        if _SIGNED.match(found := _read(path)):
-            if self._force or _is_untouched(found):
-                path.unlink()
-                self.counts["removed"] += 1
-            else:
-                self.counts["kept"] += 1
-                yield _edited(path, "this atom's text is gone from its document, but it was edited, so it stays")
+    def restore_texts(self, subfolder: str, top: Node) -> None:
+        """Fill in a stored tree's passages from their atoms, since the record of documents holds no text."""
+        for node in top.walk():
+            if not node.children:
+                name = f"{subfolder}/{node.file_stem}{SUFFIX}"
+                node.text, node.rewrite = self._field(name, "text"), self._field(name, "rewrite")
+
+    def _sources_in(self, subfolder: str) -> list[str]:
+        folder = Path(self._folder.root, subfolder)
+        return [] if folder.is_symlink() else sorted(f"{subfolder}/{path.name}" for path in folder.glob(f"*{SUFFIX}"))
+
+    def _has_header(self, name: str) -> bool:
+        return bool(_HEADER_PATTERN.match(self._folder.text(name)))
+
+    def _field(self, name: str, key: str) -> str:
+        """Return a text field of a source's first atom, or "" if it cannot be read."""
+        with contextlib.suppress(ParseError, IndexError):
+            value = atoms_of(parse(read_source(Path(self._folder.root, name), name)))[0].value(key)
+            if isinstance(value, Scalar):
+                return value.text
+        return ""
 
 
-def _read(path: Path) -> str:
-    return (read(str(path)) or b"").decode("utf-8-sig", "replace").replace("\r\n", "\n")
-
-
-def _is_untouched(text: str) -> bool:
-    header = _SIGNED.match(text)
-    return header is not None and header[1] == mark(text[header.end() :], length=12)
-
-
-def _edited(path: Path, message: str) -> Diagnostic:
-    return diagnose(
-        "edited-atom", message, Place(shown(path)), hint="delete it, or pass `--force`, to give up the edit"
-    )
+def _is_unedited(text: str) -> bool:
+    header = _HEADER_PATTERN.match(text)
+    return header is not None and header[1] == short_hash(text[header.end() :], length=12)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from atomc.documents.ingest import extract
 from atomc.documents.ingest.grouping import even_sizes, in_sizes, stable_groups
 from atomc.documents.ingest.history import History
-from atomc.documents.ingest.node import Ids, Node, mark
+from atomc.documents.ingest.node import Ids, Node, short_hash
 from atomc.documents.ingest.questions import Model
 from atomc.support.config import Config
 
@@ -62,7 +62,7 @@ class Builder:
         most, depth = self._config.ingest_group_size * (_OFFERED if self.model else 1), 0
         while len(branches) > max(3, most):
             depth += 1
-            marks = [f"{branch.may_move:d}{mark(branch.first, str(depth))}" for branch in branches]
+            marks = [f"{branch.may_move:d}{short_hash(branch.first, str(depth))}" for branch in branches]
             groups = stable_groups(branches, marks, most)
             branches = [self._branch(group, "", title, [group[0].first, str(depth)]) for group in groups]
         if len(branches) == 1:

@@ -8,6 +8,9 @@ from pathlib import Path
 
 from atomc.support.diagnostics import AtomcError, diagnose
 
+#: The subfolder in which files are staged. It exists only while atomc writes, or after a run was interrupted.
+STAGING = ".atomc-tmp"
+
 
 def relative_path(path: str | os.PathLike[str], start: str | os.PathLike[str]) -> str:
     """Return the path from `start` to `path`, with forward slashes. It is absolute if they are on different drives."""
@@ -24,14 +27,22 @@ def shown(path: Path) -> str:
     return path.as_posix() if path.is_absolute() and relative.startswith(os.pardir) else relative
 
 
+def unicode_name(name: str) -> str:
+    r"""Return a file's name as text that can be stored. A byte that is not UTF-8 becomes an escape such as `\xe9`."""
+    return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")
+
+
+def write_error(path: str | Path, cause: OSError) -> AtomcError:
+    return AtomcError(diagnose("unwritable", f"cannot write {shown(Path(path))}: {cause.strerror or cause}"))
+
+
 @contextlib.contextmanager
 def writing(path: str | Path) -> Iterator[None]:
-    """Report a failure of the system as one to write `path`."""
+    """Turn an `OSError` into an `AtomcError` that names `path`."""
     try:
         yield
     except OSError as error:
-        message = f"cannot write {shown(Path(path))}: {error.strerror or error}"
-        raise AtomcError(diagnose("unwritable", message)) from error
+        raise write_error(path, error) from error
 
 
 def cache_folder() -> Path:

@@ -31,9 +31,12 @@ def has_stamp(statuses: list[os.stat_result], joint: int) -> bool:
     return UNKNOWN != joint == hash(tuple(map(_MARKS, statuses)))
 
 
-def settle(changed_ns: int) -> None:
+def wait_for_next_tick(changed_ns: int) -> None:
     """Wait until a new edit would get a later time than `changed_ns`, and so another stamp."""
     time.sleep(min(_TICK_NS, max(0, changed_ns + _TICK_NS - time.time_ns())) / _SECOND)
+
+
+settle = wait_for_next_tick
 
 
 def content_stamp(path: str | os.PathLike[str]) -> str:

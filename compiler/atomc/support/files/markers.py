@@ -8,7 +8,7 @@ _OF_FILE = re.compile(rb"(?m)^<!-- Made by atomc [a-z -]+ \(format \d+\)\. Edit 
 _BLOCK = re.compile(rb"(?ms)^<!-- atomc:begin\b.*?^<!-- atomc:end -->")
 
 
-def mark(command: str) -> str:
+def marker(command: str) -> str:
     return f"<!-- Made by atomc {command} (format 1). Edit the atoms, not this file. -->"
 
 
