@@ -4,9 +4,16 @@ from pathlib import Path
 import pytest
 
 from helpers import ROOT, Project
+from quick import quick_tests
 from servers import ModelServer
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in quick_tests(items):
+        item.add_marker("quick")
 
 
 @pytest.fixture(autouse=True)
