@@ -67,7 +67,7 @@ def until(condition, seconds=120):
     """Wait for something that another process does."""
     deadline = time.monotonic() + seconds
     while not condition():
-        assert time.monotonic() < deadline, "it never happened"
+        assert time.monotonic() < deadline, "timed out waiting for the condition"
         time.sleep(0.001)
 
 
@@ -137,7 +137,7 @@ class Project:
         return [json.loads(line) for line in self.run("chunk", *args, **options).stdout.splitlines()]
 
     def clean_build(self):
-        """The tree that the sources give without a cache or an earlier output."""
+        """Return the output tree of a build without a cache or earlier output."""
         with tempfile.TemporaryDirectory() as scratch:
             assert atomc.compile(out=scratch).ok
             return tree(scratch)
@@ -159,7 +159,7 @@ class Project:
 
 
 def ingested(project, tree="tree"):
-    """The nodes of an ingested tree, after checking what must hold for every one."""
+    """Return the nodes of an ingested tree, after checking its invariants."""
     hierarchy = json.loads((project.root / tree / "hierarchy.json").read_bytes())
     nodes = hierarchy["nodes"]
 

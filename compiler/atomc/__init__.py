@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from atomc.support.diagnostics import Diagnostic as Diagnostic
     from atomc.support.diagnostics import ParseError as ParseError
 
-_HOMES = {
+_MODULES = {
     "Atom": "language.atom",
     "AtomcError": "support.diagnostics",
     "Check": "language.kinds.kind",
@@ -54,12 +54,12 @@ _HOMES = {
 }
 
 if not TYPE_CHECKING:
-    __all__ = list(_HOMES)
+    __all__ = list(_MODULES)
 
     def __getattr__(name: str) -> Any:
-        if name not in _HOMES:
+        if name not in _MODULES:
             raise AttributeError(f"module 'atomc' has no attribute {name!r}")
-        return getattr(importlib.import_module(f"atomc.{_HOMES[name]}"), name)
+        return getattr(importlib.import_module(f"atomc.{_MODULES[name]}"), name)
 
     def __dir__() -> list[str]:
         return __all__

@@ -1,11 +1,11 @@
-"""The start of the `atomc` process."""
+"""The entry point of the `atomc` command."""
 
 import atexit
 import gc
 
 
 def run() -> None:
-    # Collecting garbage while modules load, and again as Python ends, is a fifth of a build with nothing to do.
+    # Garbage collection during imports and at exit would take a fifth of the time of a build with no changes.
     gc.set_threshold(50_000, 20, 20)
     atexit.register(gc.freeze)
     from atomc.cli import main

@@ -71,7 +71,7 @@ def test_a_project_below_the_top_that_is_new_or_linked(project, monkeypatch):
     assert project.run("diff", "HEAD").stdout.startswith("No atom")
 
 
-def test_an_unreadable_source_fails_today_and_warns_of_the_past(project):
+def test_an_unreadable_source_is_an_error_now_and_a_warning_in_the_earlier_version(project):
     project.write("atoms/a.prime", atom("a", 'claim: "Unclosed'))
     project.commit()
     assert "error[syntax]" in project.run("diff", "HEAD", status=1).stderr

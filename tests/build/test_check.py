@@ -48,7 +48,7 @@ def test_every_code_is_explained(project, snapshot):
 
 @pytest.mark.parametrize("code", [code for code, it in explanations().items() if it.wrong])
 def test_the_wrong_example_gets_its_code_alone(project, snapshot, code):
-    _, _, files, _, command = explanations()[code]
+    files, command = explanations()[code].wrong, explanations()[code].command
     lay_out(project, files)
     printed = project.run(*command.split(), status=None).output
     assert set(re.findall(r"(?:error|warning|info)\[([a-z-]+)\]", printed)) == {code}
@@ -114,7 +114,7 @@ def test_severity_is_set_per_code(project):
         ("related: [@t/x, @t/y] // atomc: ignore unknown-reference\nuses: @t/z", [6]),
     ],
 )
-def test_a_comment_silences_one_place_before_and_after_fmt(project, source, left):
+def test_a_comment_suppresses_one_place_before_and_after_fmt(project, source, left):
     project.add("a", f"{CLAIM}\n{source}")
     assert codes(project) == [("unknown-reference", line) for line in left]
     project.run("fmt")
@@ -128,6 +128,14 @@ def test_a_comment_above_an_atom_covers_it_and_holds_for_a_build(project):
     project.add("b", CLAIM, version="1")
     project.run("compile", "--strict")
     assert codes(project) == [("bad-version", 3)]
+
+
+def test_thousands_of_nested_and_repeated_comments(project):
+    ignore = "// atomc: ignore unknown-reference\n"
+    items = "".join(f"@t/x{n} {ignore}" for n in range(1500))
+    body = f"{CLAIM}\n{ignore * 1500}related: [\n{items}]\ntags: x {ignore}uses: @t/y"
+    project.add("a", body)
+    assert codes(project) == [("long-full", 1), ("idle-comment", 3007), ("unknown-reference", 3008)]
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -203,7 +211,7 @@ def test_every_sarif_result_has_a_location(project):
     assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "atomc.toml"
 
 
-def test_a_plugins_check_is_graded_and_a_broken_one_is_named(project):
+def test_a_plugins_check_has_a_severity_and_a_broken_one_is_named(project):
     project.add()
     env = project.install("plugin = Plugin(checks=[Check('mine-owner', lambda atom: [Finding('no owner')])])")
     project.write("atomc.toml", 'plugins = ["mine"]\n[severity]\nmine-owner = "error"')

@@ -107,8 +107,8 @@ def test_a_cycle_longer_than_the_stack_is_one_short_error(project):
     assert "(1492 more)" in found.message
 
 
-@pytest.mark.parametrize("slip", ["@t/ruel-number-437-x", "@t/rule-number-437-y", "@tt/rule-number-437-x"])
-def test_the_nearest_id_is_found_in_a_large_corpus(project, slip):
+@pytest.mark.parametrize("typo", ["@t/ruel-number-437-x", "@t/rule-number-437-y", "@tt/rule-number-437-x"])
+def test_the_nearest_id_is_found_in_a_large_corpus(project, typo):
     project.write("atoms/all.prime", "".join(atom(f"rule-number-{n}-x") for n in range(700)))
-    project.add("a", f"related: {slip}")
+    project.add("a", f"related: {typo}")
     assert [found.hint for found in atomc.compile().diagnostics] == ["did you mean `@t/rule-number-437-x`?"]

@@ -89,7 +89,7 @@ def test_description_and_tags_join_the_summary_where_they_fit(project):
     assert project.compile_one(f'claim: "Oil it."\n description: "{LONG}"')[0].endswith("> Oil it.\n")
 
 
-def test_a_long_name_gives_way_to_the_claim(project):
+def test_a_long_name_is_truncated_to_fit_the_claim(project):
     summary, _, full = project.compile_one(f'name: "{LONG}"\n claim: "Oil it."')
     assert re.fullmatch(r"# Keep the gate .*…\n\n> Oil it.\n", summary)
     assert LONG.strip() in full
@@ -157,7 +157,7 @@ def test_a_fence_left_open_does_not_swallow_later_fields(project):
     assert "<h2>Notes</h2>" in MarkdownIt().render(full)
 
 
-def test_a_value_of_nothing_but_markup_is_not_taken_for_lost(project):
+def test_a_value_of_nothing_but_markup_is_not_reported_as_lost(project):
     assert project.compile_one('claim: "Tick."\n  marks: [{ a: "`\n`", b: "" }]')[2].count("`") > 2
 
 

@@ -86,7 +86,7 @@ def test_the_table_of_kinds():
         f"| `{kind.name}` | {kind.description} | {', '.join(kind.claim)} | {', '.join(kind.core)} |"
         for kind in PLUGIN.kinds
     ]
-    assert_generated("docs/kinds.md", "kinds", ["| Kind | Is | Claim | Core |", "|---|---|---|---|", *rows])
+    assert_generated("docs/kinds.md", "kinds", ["| Kind | Description | Claim | Core |", "|---|---|---|---|", *rows])
 
 
 def test_the_page_of_commands(project):
@@ -108,7 +108,7 @@ def test_the_page_of_codes():
         f"| `{code}` | {'fatal' if code in FATAL else SEVERITIES[code]} | {it.title} {it.reason} |"
         for code, it in sorted(explanations().items())
     ]
-    assert_generated("docs/codes.md", "codes", ["| Code | Severity | Means |", "|---|---|---|", *rows])
+    assert_generated("docs/codes.md", "codes", ["| Code | Severity | Meaning |", "|---|---|---|", *rows])
 
 
 def test_the_examples_of_the_language_parse():

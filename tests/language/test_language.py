@@ -146,7 +146,7 @@ rule B {
         ('b"\n}', 'b"', 22, 8),
     ],
 )
-def test_a_forgotten_closer_is_reported_where_it_opened(whole, damaged, line, column):
+def test_a_missing_bracket_or_quote_is_reported_where_it_opened(whole, damaged, line, column):
     with pytest.raises(atomc.ParseError) as caught:
         atomc.parse(WELL_FORMED.replace(whole, damaged, 1))
     [found] = caught.value.diagnostics

@@ -1,1 +1,1 @@
-"""The author's tools: formatting, comparing revisions, explaining codes, and starting things."""
+"""Tools for authors: formatting, comparing revisions, explaining codes and scaffolding."""

@@ -1,4 +1,4 @@
-"""Diagnostics for machines that review code: GitHub's workflow commands, and SARIF 2.1.0."""
+"""Formats diagnostics for code review tools: GitHub's workflow commands, and SARIF 2.1.0."""
 
 import os
 from collections.abc import Sequence
@@ -38,14 +38,14 @@ def sarif_log(diagnostics: Sequence[Diagnostic]) -> dict[str, Any]:
 
 
 def _rule(code: str) -> dict[str, Any]:
-    if code not in explanations():
+    found = explanations().get(code)
+    if found is None:
         return {"id": code}
-    title, reason = explanations()[code][:2]
     return {
         "id": code,
-        "shortDescription": {"text": title},
-        "fullDescription": {"text": reason},
-        "help": {"text": reason},
+        "shortDescription": {"text": found.title},
+        "fullDescription": {"text": found.reason},
+        "help": {"text": found.reason},
     }
 
 
@@ -55,7 +55,7 @@ def _result(found: Diagnostic, rule_index: int) -> dict[str, Any]:
         "ruleIndex": rule_index,
         "level": "note" if found.severity == "info" else found.severity,
         "message": {"text": _with_hint(found)},
-        # GitHub refuses a whole log for one result without a location.
+        # GitHub rejects the whole log if one result has no location.
         "locations": [_location(found.place if found.file else Place(FILE_NAME))],
         "relatedLocations": [
             {"id": at, **_location(other.place), "message": {"text": other.message}}
@@ -77,6 +77,6 @@ def _with_hint(found: Diagnostic) -> str:
 
 
 def _in_workspace(file: str) -> str:
-    """GitHub finds a file by its path from the repository's top, wherever the command ran."""
+    """Return a path relative to `GITHUB_WORKSPACE`, as GitHub expects, if the file is inside it."""
     workspace, path = os.environ.get("GITHUB_WORKSPACE"), Path(os.path.abspath(file))
     return path.relative_to(workspace).as_posix() if workspace and path.is_relative_to(workspace) else file

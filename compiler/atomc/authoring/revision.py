@@ -1,4 +1,4 @@
-"""The sources as they were: in another folder, or at a git revision."""
+"""Finds the earlier sources that `diff` compares with: in another folder, or at a git revision."""
 
 import contextlib
 import os
@@ -11,11 +11,11 @@ from atomc.language.layout import INDEX, SUFFIX
 from atomc.support import config, folders
 from atomc.support.diagnostics import ConfigError, config_error
 
-_LINK = b"120000"
+_SYMLINK_MODE = b"120000"
 
 
 def earlier_sources(ref: str, root: Path, src: Path, scratch: Path) -> Path:
-    """The folder that has the sources of `ref`. For a revision, they are put below the empty folder `scratch`."""
+    """Return the folder with the sources of `ref`. A git revision is extracted into the empty folder `scratch`."""
     found = _git(src, "rev-parse", "--show-toplevel")
     top = Path(os.fsdecode(found.rstrip(b"\n"))) if found else None
     tree = top and _git(top, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{tree}}")
@@ -46,14 +46,14 @@ def _sources_of(project: Path) -> Path | None:
 
 
 def _check_out(top: Path, tree: str, scratch: Path) -> None:
-    """Copy a tree's sources, settings and links, and no more, since a repository may be large."""
+    """Extract only the sources, settings and symbolic links of a git tree, because a repository may be large."""
     blobs: dict[str, bytes] = {}
     links: dict[str, bytes] = {}
     for line in (_git(top, "ls-tree", "-r", "-z", tree) or b"").split(b"\0")[:-1]:
-        about, _, path = line.partition(b"\t")
-        mode, kind, digest = about.split()
+        header, _, path = line.partition(b"\t")
+        mode, kind, digest = header.split()
         if kind == b"blob" and b".." not in path.split(b"/"):
-            (links if mode == _LINK else blobs)[os.fsdecode(path)] = digest
+            (links if mode == _SYMLINK_MODE else blobs)[os.fsdecode(path)] = digest
     targets = {
         name: posixpath.normpath(posixpath.join(posixpath.dirname(name), os.fsdecode(target)))
         for name, target in _contents(top, links).items()
@@ -67,13 +67,13 @@ def _check_out(top: Path, tree: str, scratch: Path) -> None:
     for name, data in _contents(top, wanted).items():
         (scratch / name).write_bytes(data)
     for name, target in targets.items():
-        # What lies outside the repository has no history, so it counts as it is today.
+        # A target outside the repository has no history, so its current content is used.
         with contextlib.suppress(OSError, ValueError):
             (scratch / name).symlink_to((top if target.startswith("..") else scratch) / target)
 
 
 def _contents(top: Path, blobs: dict[str, bytes]) -> dict[str, bytes]:
-    stream = _git(top, "cat-file", "--batch", feed=b"".join(digest + b"\n" for digest in blobs.values())) or b""
+    stream = _git(top, "cat-file", "--batch", stdin=b"".join(digest + b"\n" for digest in blobs.values())) or b""
     contents, at = {}, 0
     for name in blobs:
         start = stream.find(b"\n", at) + 1
@@ -83,11 +83,11 @@ def _contents(top: Path, blobs: dict[str, bytes]) -> dict[str, bytes]:
     return contents
 
 
-def _git(folder: Path, *arguments: str, feed: bytes = b"") -> bytes | None:
-    # A hook runs with GIT_DIR set, which would make git take `folder` for the top of the working tree.
+def _git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
+    # A git hook runs with GIT_DIR set, which would make git treat `folder` as the root of the working tree.
     environment = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
     try:
-        done = subprocess.run(["git", *arguments], cwd=folder, input=feed, capture_output=True, env=environment)
+        done = subprocess.run(["git", *arguments], cwd=folder, input=stdin, capture_output=True, env=environment)
     except OSError:
         return None
     return None if done.returncode else done.stdout

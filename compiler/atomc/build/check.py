@@ -1,4 +1,4 @@
-"""`atomc check`: a build in memory, with the checks that a build leaves out."""
+"""`atomc check`: a build in memory, with the lint checks that `compile` skips."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
@@ -21,19 +21,18 @@ from atomc.support.progress import Progress, unwatched
 from atomc.support.spelling import did_you_mean, nearest
 
 
-def check(config: Config, named: Sequence[Path], progress: Progress = unwatched) -> Report:
-    """Check these files and folders, each among the rest of its corpus. With none, check the project."""
+def check(config: Config, named: Sequence[folders.StrPath], progress: Progress = unwatched) -> Report:
+    """Check files and folders, each in the context of its whole corpus. With none named, check the project."""
     diagnostics: list[Diagnostic] = []
     entries = []
-    for folder, parts in folders.corpora(config, named).items():
+    for folder, parts in folders.group_by_source_folder(config, named).items():
         sources = gather(folder, [part for part in parts if not part.is_dir()])
-        with inspected(config, sources, progress) as corpus:
-            found, idle = corpus.suppress([*corpus.diagnostics(), *_lint(corpus)])
-            found += _idle_comments(corpus, idle)
+        with inspect_corpus(config, sources, progress) as corpus:
+            found, unused = corpus.suppress([*corpus.diagnostics(), *_lint(corpus)])
+            found += _unused_suppressions(corpus, unused)
             wanted = _selected(sources, parts)
-            diagnostics += make_report(
-                filter(lambda it: _concerns(it, wanted), found), config, sources.folder
-            ).diagnostics
+            found = [diagnostic for diagnostic in found if _is_relevant(diagnostic, wanted)]
+            diagnostics += make_report(found, config, sources.folder).diagnostics
             diagnostics += make_report(_over_budget(corpus), config, Path()).diagnostics
             entries += [entry for entry in corpus.entries() if wanted is None or entry.place.file in wanted]
     ok = passes(diagnostics, strict=config.strict)
@@ -41,14 +40,15 @@ def check(config: Config, named: Sequence[Path], progress: Progress = unwatched)
 
 
 @contextlib.contextmanager
-def inspected(config: Config, sources: Sources, progress: Progress) -> Iterator[Compilation]:
+def inspect_corpus(config: Config, sources: Sources, progress: Progress) -> Iterator[Compilation]:
+    """Compile all sources in memory, collecting lint diagnostics and facts in place of output files."""
     with rare_collections(), Compilation(config, sources, list(sources.stamps), progress, inspect=True) as corpus:
         corpus.compile()
         yield corpus
 
 
 def _selected(sources: Sources, parts: Sequence[Path]) -> set[str] | None:
-    """The names of the sources that were asked about, or None for all."""
+    """Return the names of the sources that were asked for, or None if all were."""
     names = {folders.name_in(sources.folder, part) for part in parts}
     if "." in names:
         return None
@@ -56,17 +56,17 @@ def _selected(sources: Sources, parts: Sequence[Path]) -> set[str] | None:
     return names | {name for name in sources.stamps if name.startswith(prefixes)}
 
 
-def _concerns(found: Diagnostic, wanted: set[str] | None) -> bool:
+def _is_relevant(found: Diagnostic, wanted: set[str] | None) -> bool:
     if wanted is None or found.file in wanted:
         return True
-    # A clash is as much the fault of its other side.
+    # A conflict between two files is also reported when only the other file was asked for.
     return found.code != "deprecated-reference" and any(other.place.file in wanted for other in found.related)
 
 
 def _lint(corpus: Compilation) -> Iterator[Diagnostic]:
     graph, facts = corpus.graph, corpus.facts()
     unparsed = {atom_id for unit in corpus.units.values() for atom_id in unit.unparsed}
-    built_in = {name for name, (_, origin) in corpus.registry.kinds.items() if origin == BUILT_IN}
+    built_in = {name for name, registered in corpus.registry.kinds.items() if registered.origin == BUILT_IN}
     yield from check_mentions(graph, ((entry, known.mentions) for entry, known in facts), unparsed)
     yield from check_links(graph, built_in)
     yield from check_closures(graph, {entry.id: known.cases for entry, known in reversed(facts)})
@@ -74,22 +74,23 @@ def _lint(corpus: Compilation) -> Iterator[Diagnostic]:
     yield from check_duplicates((entry, known.shingles) for entry, known in facts if entry.deprecated_at is None)
 
 
-def _idle_comments(corpus: Compilation, idle: list[Suppression]) -> Iterator[Diagnostic]:
+def _unused_suppressions(corpus: Compilation, unused: list[Suppression]) -> Iterator[Diagnostic]:
     codes = {*SEVERITIES, *corpus.registry.checks}
-    # While a file cannot be read, links to its atoms are not judged, so their comments only seem idle.
-    is_whole = not any(unit.unparsed for unit in corpus.units.values())
-    for code, _, _, place in idle:
+    # Links to the atoms of an unparsed file are not checked, so comments on those links only seem unused.
+    all_parsed = not any(unit.unparsed for unit in corpus.units.values())
+    for comment in unused:
+        code = comment.code
         if not code:
-            message, hint = "atomc cannot read this comment", "write `// atomc: ignore CODE`"
+            message, hint = "this `atomc:` comment is malformed", "write `// atomc: ignore CODE`"
         elif code not in codes:
             message, hint = f"unknown code `{code}`", did_you_mean(nearest(code, codes)) or "`atomc explain` lists them"
         elif code in FATAL:
-            message, hint = f"`{code}` cannot be silenced", "nothing sound can be written after it"
-        elif is_whole:
-            message, hint = f"there is no `{code}` to silence here", "remove the comment"
+            message, hint = f"`{code}` cannot be suppressed", "atomc cannot produce correct output until it is fixed"
+        elif all_parsed:
+            message, hint = f"there is no `{code}` to suppress here", "remove the comment"
         else:
             continue
-        yield diagnose("idle-comment", message, place, hint=hint)
+        yield diagnose("idle-comment", message, comment.place, hint=hint)
 
 
 def _over_budget(corpus: Compilation) -> Iterator[Diagnostic]:

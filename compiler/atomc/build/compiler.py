@@ -1,4 +1,4 @@
-"""Compiling one source file. It needs nothing from the others but what its slugs mean, and touches no disk."""
+"""Compiles one source file, without disk access. From the other files it needs only its resolved slugs."""
 
 import statistics
 from collections.abc import Iterator, Mapping
@@ -34,10 +34,10 @@ from atomc.support.text.prose import one_line
 
 
 class Compiler:
-    """Holds what is the same for every file of a project. Making one raises `ConfigError` if that is broken."""
+    """Holds a project's kinds, templates and tokenizer. The constructor raises `ConfigError` if any is invalid."""
 
     def __init__(self, config: Config, *, inspect: bool = False) -> None:
-        """With `inspect`, it runs the checks that only `check` wants, and returns facts in place of files."""
+        """With `inspect`, also run the lint checks, and collect facts in place of output files."""
         self._inspect = inspect
         self.config = config
         self.registry = Registry(config)
@@ -47,7 +47,7 @@ class Compiler:
         self._outlines: dict[str, Outline] = {}
 
     def compile(self, name: str, data: bytes, slugs: Mapping[str, str]) -> tuple[Unit, dict[str, Files]]:
-        """`name` is the file's path in the source folder, and `slugs` is keyed by `slug_key`."""
+        """Compile a file. `name` is its path in the source folder, and `slugs` is keyed by `slug_key`."""
         unit = empty_unit(digest(data), slugs)
         try:
             document = parse(decode(data, name))
@@ -94,46 +94,46 @@ class Compiler:
         default_splitter = AtomSplitter(atom, outline, self.templates, self.tokenizer, self.config)
         if kind.splitter:
             projections = self._run_splitter(kind.splitter, origin, atom, default_splitter)
-            authors = dict.fromkeys(LEVELS, f"the splitter of {origin}")
+            renderers = dict.fromkeys(LEVELS, f"the splitter of {origin}")
         else:
             projections = default_splitter.projections()
-            authors = {level: f"the template {self.templates.label(level, atom.kind)}" for level in LEVELS}
-        summary, core, full = map(default_splitter.count, projections[:3])
-        counts = {"summary": summary, "core": core, "full": full}
-        diagnostics += check_ceilings(atom, counts, self.config.ceilings, authors)
-        diagnostics += check_complete(atom, projections.full, authors["full"])
+            renderers = {level: f"the template {self.templates.label(level, atom.kind)}" for level in LEVELS}
+        texts = projections.summary, projections.core, projections.full
+        sizes = TokenCounts(*map(default_splitter.count, texts))
+        counts = sizes._asdict()
+        diagnostics += check_ceilings(atom, counts, self.config.ceilings, renderers)
+        diagnostics += check_complete(atom, projections.full, renderers["full"])
         if self._inspect:
-            diagnostics += check_length(atom, full, self.config)
-            diagnostics += () if kind.splitter else check_claim(atom, default_splitter.claim, outline, self.config)
-        entry = _entry(atom, projections.claim, TokenCounts(summary, core, full))
+            diagnostics += check_length(atom, sizes.full, self.config)
+            if not kind.splitter:
+                diagnostics += check_claim(atom, default_splitter.claim, outline, self.config)
+        entry = _entry(atom, projections.claim, sizes)
         diagnostics += _check_writable(atom, entry)
-        return entry, tuple(text.encode() for text in (atom_yaml(atom, projections, counts), *projections[:3]))
+        return entry, tuple(text.encode() for text in (atom_yaml(atom, projections, counts), *texts))
 
     def _run_splitter(self, splitter: Splitter, origin: str, atom: Atom, default_splitter: AtomSplitter) -> Projections:
+        config = self.config
+        context = SplitContext(default_splitter.count, config.aims, config.ceilings, default_splitter.projections)
         try:
-            made = splitter(
-                atom,
-                SplitContext(
-                    default_splitter.count, self.config.aims, self.config.ceilings, default_splitter.projections
-                ),
-            )
+            made = splitter(atom, context)
             if not isinstance(made, Projections) or not all(isinstance(text, str) for text in made):
                 raise TypeError("a splitter must return atomc.Projections of strings")
-            "".join(made).encode()
-            if not all(text.strip() for text in made[:3]):
+            "".join(made).encode()  # Raises if there is a lone surrogate.
+            texts = made.summary, made.core, made.full
+            if not all(text.strip() for text in texts):
                 raise ValueError("a level is empty")
         except AtomcError:
             raise
         except (Exception, SystemExit) as error:
             message = f"the splitter of {origin} fails on this atom: {type(error).__name__}: {error}"
             raise AtomcError(atom.diagnose("broken-plugin", message)) from error
-        summary, core, full = (text.replace("\r\n", "\n").rstrip("\n") + "\n" for text in made[:3])
+        summary, core, full = (text.replace("\r\n", "\n").rstrip("\n") + "\n" for text in texts)
         first_line = next((line for line in summary.split("\n") if line.strip() and line[0] != "#"), atom.name)
         return Projections(summary, core, full, one_line(made.claim).strip() or first_line.lstrip("> ").strip())
 
 
 def _entry(atom: Atom, claim: str, counts: TokenCounts) -> AtomEntry:
-    found = tuple(Link(target.verb, target.written, *atom.place(target.scalar)[1:]) for target in atom.targets)
+    found = tuple(Link.at(target.verb, target.written, atom.place(target.scalar)) for target in atom.targets)
     cluster = cluster_of(atom.words("domain"), atom.words("tags"))
     score = f"{statistics.fmean(scores.values()):.1f}" if (scores := quality(atom)) else None
     return AtomEntry(

@@ -1,7 +1,8 @@
-"""What a build tells its caller."""
+"""The report that a build returns: diagnostics, counts of atoms and token statistics."""
 
-import posixpath
+import os
 from collections.abc import Iterable, Mapping, Sequence
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from atomc.language.entry import LEVELS, AtomEntry
 from atomc.support.config import Config
 from atomc.support.diagnostics import Diagnostic, Place, Related, in_order
 from atomc.support.files.disk import shown
+from atomc.support.folders import is_outside
 
 
 class TokenStats(NamedTuple):
@@ -26,28 +28,29 @@ class Report(NamedTuple):
     diagnostics: tuple[Diagnostic, ...]
     #: The atoms in the corpus, deprecated ones included.
     atoms: int = 0
-    #: Of those, how many had a file written.
+    #: The number of atoms for which a file was written.
     written: int = 0
     removed: int = 0
     tokens: Mapping[str, TokenStats] = {}
 
 
 def tokens_by_level(entries: Sequence[AtomEntry]) -> dict[str, TokenStats]:
-    columns = (sorted(entry.tokens[at] for entry in entries) or [0] for at in range(len(LEVELS)))
-    return {
-        level: TokenStats(sum(counts), (counts[len(counts) // 2] + counts[(len(counts) - 1) // 2]) // 2, counts[-1])
-        for level, counts in zip(LEVELS, columns, strict=True)
-    }
+    stats = {}
+    for level in LEVELS:
+        counts = sorted(map(attrgetter(f"tokens.{level}"), entries)) or [0]
+        median = (counts[len(counts) // 2] + counts[(len(counts) - 1) // 2]) // 2
+        stats[level] = TokenStats(sum(counts), median, counts[-1])
+    return stats
 
 
 def make_report(diagnostics: Iterable[Diagnostic], config: Config, src: Path) -> Report:
-    """Whether the project lets these diagnostics pass. They come at default severities, with paths from `src`."""
+    """Apply the project's severities to diagnostics whose paths are relative to `src`, and decide if they pass."""
     found = prefix_paths(apply_severities(diagnostics, config.severity), shown(src))
     return Report(passes(found, strict=config.strict), found)
 
 
 def apply_severities(diagnostics: Iterable[Diagnostic], severity: Mapping[str, str]) -> list[Diagnostic]:
-    """The diagnostics at the project's severities, in order."""
+    """Return the diagnostics sorted and at the project's severities, without those that are turned off."""
     return in_order(
         found._replace(severity=level)  # type: ignore[arg-type]
         for found in diagnostics
@@ -61,12 +64,13 @@ def passes(diagnostics: Iterable[Diagnostic], *, strict: bool) -> bool:
 
 
 def prefix_paths(diagnostics: Iterable[Diagnostic], folder: str) -> tuple[Diagnostic, ...]:
-    """Turn paths from the source folder into paths that the user can open."""
+    """Prefix the diagnostics' paths with their source folder, so that the user can open them."""
     prefix = "" if folder == "." else folder.rstrip("/") + "/"
 
     def moved(place: Place) -> Place:
-        file = prefix + place.file
-        return place._replace(file=posixpath.normpath(file) if place.file.startswith("../") else file)
+        if is_outside(place.file):
+            return place._replace(file=Path(os.path.normpath(os.path.join(folder, place.file))).as_posix())
+        return place._replace(file=prefix + place.file)
 
     return tuple(
         found._replace(

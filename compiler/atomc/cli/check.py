@@ -22,7 +22,7 @@ from atomc.support.diagnostics import ConfigError, Diagnostic
 def command(paths: tuple[Path, ...], style: str, **flags: Any) -> None:
     """Report every problem in the atoms, and write nothing.
 
-    SRC is a folder, or files, whose references are resolved against their whole corpus.
+    SRC is a folder or a file. References are resolved against the whole corpus that it belongs to.
     """
     from atomc.build.check import check
 

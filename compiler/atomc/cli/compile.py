@@ -1,17 +1,17 @@
 """`atomc compile`."""
 
 import contextlib
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from atomc.build.report import Report
+from atomc.build.report import Report, passes
 from atomc.cli import options
 from atomc.cli.messages import counted, show, tally
 from atomc.cli.progress import progress_bar
-from atomc.support import config, folders
+from atomc.support import folders
 from atomc.support.diagnostics import AtomcError
 from atomc.support.files.disk import shown
 
@@ -30,77 +30,53 @@ def command(src: Path | None, out: Path | None, check: bool, watch: bool, **flag
     SRC is a folder of .prime files: by default atoms, or else primes/sources.
     Only what changed is compiled and written.
     """
-
-    def locate() -> tuple[config.Config, Path, Path]:
-        settings = config.load(**flags)
-        folder = folders.source_folder(settings, src)
-        return settings, folder, folders.output_folder(settings, folder, out)
-
+    locate = partial(folders.locate_project, src, out, **flags)
     if check and watch:
         raise click.UsageError("--check and --watch cannot be used together.")
-    if watch:
-        _watch(locate)
-    elif not (_verify if check else _build)(*locate()):
-        raise SystemExit(1)
-
-
-def _verify(settings: config.Config, src: Path, out: Path) -> bool:
-    from atomc.build.pipeline import build
-
-    with progress_bar() as progress:
-        report = build(settings, src, out, progress, write=False)
-    show(report.diagnostics)
-    if report.ok:
-        click.echo(f"{shown(out)} is up to date: {counted(report.atoms, 'atom')}.")
-    elif stale := sum(found.code == "stale-output" for found in report.diagnostics):
-        click.echo(f"{shown(out)} is out of date in {counted(stale, 'file')}; run `atomc compile`.", err=True)
-    else:
-        found = tally(report.diagnostics)
-        click.echo(f"{found}; the sources do not compile." if "error" in found else f"{found} (strict).", err=True)
-    return report.ok
-
-
-def _build(settings: config.Config, src: Path, out: Path) -> bool:
-    from atomc.build.pipeline import build
-
-    with progress_bar() as progress:
-        report = build(settings, src, out, progress)
-    _print(report, settings, out)
-    return report.ok
-
-
-def _watch(locate: Callable[[], tuple[config.Config, Path, Path]]) -> None:
-    from atomc.build.watch import WatchedFolders, watch_changes
-
-    latest = locate()
-
-    def watched() -> WatchedFolders:
-        nonlocal latest
-        # While the settings are broken, the last good ones say where to look.
-        with contextlib.suppress(AtomcError):
-            latest = locate()
-        return WatchedFolders(latest[0].root, *latest[1:])
+    if not watch:
+        raise SystemExit(0 if _build(locate(), write=not check) else 1)
+    from atomc.authoring.building import source_changes
 
     with contextlib.suppress(KeyboardInterrupt):
-        for _ in watch_changes(watched):
+        for folder in source_changes(locate):
             try:
-                _build(*locate())
+                _build(locate(), write=True)
             except AtomcError as error:
                 show(error.diagnostics)
-            click.echo(f"Watching {shown(latest[1])}; Ctrl-C stops.", err=True)
+            click.echo(f"Watching {shown(folder)}; Ctrl-C stops.", err=True)
 
 
-def _print(report: Report, settings: config.Config, out: Path) -> None:
+def _build(project: folders.Project, *, write: bool) -> bool:
+    """Build, print the outcome, and return whether it succeeded."""
+    from atomc.build.pipeline import build
+
+    with progress_bar() as progress:
+        report = build(project.config, project.src, project.out, progress, write=write)
     show(report.diagnostics)
-    found = tally(report.diagnostics)
     if not report.ok:
-        because = "" if "error" in found else " (strict)"
-        click.echo(f"{found}{because}; {shown(out)} was not changed.", err=True)
-        return
+        click.echo(_failure(report, shown(project.out), write=write), err=True)
+    elif write:
+        _print_totals(report, project)
+    else:
+        click.echo(f"{shown(project.out)} is up to date: {counted(report.atoms, 'atom')}.")
+    return report.ok
+
+
+def _failure(report: Report, out: str, *, write: bool) -> str:
+    if stale := sum(found.code == "stale-output" for found in report.diagnostics):
+        return f"{out} is out of date in {counted(stale, 'file')}; run `atomc compile`."
+    counts = tally(report.diagnostics)
+    if passes(report.diagnostics, strict=False):
+        return f"{counts} (strict); {out} was not changed." if write else f"{counts} (strict)."
+    return f"{counts}; {out} was not changed." if write else f"{counts}; the sources do not compile."
+
+
+def _print_totals(report: Report, project: folders.Project) -> None:
     changes = f"{report.written:,} written, {report.atoms - report.written:,} unchanged"
     changes += f", {report.removed:,} removed" if report.removed else ""
-    click.echo(f"Compiled {counted(report.atoms, 'atom')} into {shown(out)}: {changes}{found and '; ' + found}.")
+    changes += f"; {tally(report.diagnostics)}" if report.diagnostics else ""
+    click.echo(f"Compiled {counted(report.atoms, 'atom')} into {shown(project.out)}: {changes}.")
     click.echo(f"{'tokens':<9}{'total':>11}{'median':>8}{'largest':>9}{'aim':>6}{'ceiling':>9}")
     for level, (total, median, largest) in report.tokens.items():
-        aim, ceiling = settings.aims[level], settings.ceilings.get(level, "-")
+        aim, ceiling = project.config.aims[level], project.config.ceilings.get(level, "-")
         click.echo(f"{level:<9}{total:>11,}{median:>8,}{largest:>9,}{aim:>6}{ceiling:>9}")

@@ -1,4 +1,4 @@
-"""Reading a file that was named on the command line."""
+"""Reads a file that is named on the command line."""
 
 import sys
 from pathlib import Path
@@ -14,7 +14,7 @@ def name_of(path: Path) -> str:
 
 
 def read_argument(path: Path) -> bytes:
-    """The bytes of a file, or of standard input for `-`."""
+    """Return the bytes of a file, or of standard input for `-`."""
     if str(path) != "-":
         return read_bytes(path, shown(path))
     data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)

@@ -3,7 +3,6 @@
 import json
 import re
 import sys
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -12,13 +11,12 @@ import click
 
 from atomc.cli.streams import unescaped
 from atomc.support.diagnostics import Diagnostic, ParseError, Place
+from atomc.support.diagnostics import safe as safe
 from atomc.support.spelling import nearest
 
 _COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
 _MAX_EXCERPT_WIDTH = 110
 _encode = json.JSONEncoder(ensure_ascii=False).encode
-# These characters could move the cursor or reorder the line.
-_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def show(diagnostics: Sequence[Diagnostic], *, err: bool = True) -> None:
@@ -72,11 +70,6 @@ def _where(place: Place) -> str:
     return click.style(f"{safe(place.file)}:{place.line}:{place.column}: ", bold=True) if place.file else ""
 
 
-def safe(text: str) -> str:
-    """Return text for one line of a message, with control characters replaced."""
-    return _CONTROL.sub("\ufffd", text).replace("\t", "    ")
-
-
 def _excerpt(place: Place, gutter: int, mark: str, colour: str) -> list[str]:
     """Return the source line of `place` and a line that underlines it with `mark`."""
     lines = _lines(place.file) if place.file and place.end_column > place.column else []
@@ -96,10 +89,9 @@ def _width(text: str) -> int:
     """Return the number of terminal columns that text takes."""
     if text.isascii():
         return len(text)
-    visible = [char for char in text if not unicodedata.combining(char)]
-    # Python 3.11 calls an unassigned character wide, and later releases do not.
-    wide = sum(unicodedata.east_asian_width(char) in "WF" and unicodedata.category(char) != "Cn" for char in visible)
-    return len(visible) + wide
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 @lru_cache(maxsize=64)

@@ -10,7 +10,7 @@ from atomc.support.files.disk import shown
 @click.command("new")
 @click.argument("kind", shell_complete=complete_kind)
 @click.argument("name")
-@click.option("--scope", metavar="NAME", help="The id's scope.  [default: the corpus's commonest]")
+@click.option("--scope", metavar="NAME", help="The id's scope.  [default: the most common one in the corpus]")
 def command(kind: str, name: str, scope: str | None) -> None:
     """Write the skeleton of an atom, and print its path.
 

@@ -1,1 +1,1 @@
-"""What an atom is: the syntax and its tree, kinds, links and the graph."""
+"""The atom language: its syntax and syntax tree, kinds, links and the graph."""

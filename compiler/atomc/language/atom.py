@@ -1,4 +1,4 @@
-"""An atom as splitters, templates and checks see it."""
+"""The `Atom` class, which splitters, templates and checks receive."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -28,7 +28,7 @@ _CREDIT = re.compile(r"//+\s*Sources?\s*:", re.IGNORECASE)
 
 
 class Target(NamedTuple):
-    """One link from an atom. `written` differs from `id` for a slug that was resolved."""
+    """A link from an atom. `written` differs from `id` when it is a slug that was resolved."""
 
     verb: str
     id: str
@@ -80,21 +80,21 @@ class Atom:
         return {key: plain(value) for key, value in first_values(self.node.body).items()}
 
     @property
-    def edges(self) -> list[tuple[str, str]]:
+    def edges(self) -> list[links.Edge]:
         """The distinct (verb, target) pairs, sorted."""
-        return sorted({(target.verb, target.id) for target in self.targets if target.verb not in links.ROLES})
+        return sorted({links.Edge(link.verb, link.id) for link in self.targets if link.verb not in links.ROLES})
 
     def value(self, key: str) -> Value | None:
         fields = self.by_key.get(key)
         return fields[0].value if fields else None
 
     def text(self, key: str) -> str:
-        """A field's text, or "" when it is absent or not a scalar."""
+        """Return a field's text, or "" if it is absent or not a scalar."""
         value = self.value(key)
         return value.content if isinstance(value, Scalar) else ""
 
     def words(self, key: str) -> list[str]:
-        """The distinct scalars under a key, whatever its shape and however often it is repeated."""
+        """Return the distinct scalars under a key, from all its occurrences and at any depth."""
         found = (scalar.content for field in self.by_key.get(key, ()) for scalar in scalars(field.value))
         return list(dict.fromkeys(map(one_line, filter(None, found))))
 
@@ -103,7 +103,7 @@ class Atom:
         return [value for value in values if isinstance(value, Object)]
 
     def place(self, node: Value | Field | None = None) -> Place:
-        """Where a value or key is; by default, where the header is."""
+        """Return the position of a value or key, or by default of the atom's header."""
         return self.source.place((node or self.node).start, (node or self.node).end)
 
     def diagnose(self, code: str, message: str, node: Value | Field | None = None, **more: Any) -> Diagnostic:
@@ -123,12 +123,12 @@ class Atom:
         written = links.target_of(scalar)
         resolved = slugs.get(links.slug_key(self.id, written)) if slugs else None
         if resolved:
-            # Every projection then shows an id that the reader can look up.
+            # The slug is replaced in the tree, so that every projection shows an id that the reader can look up.
             scalar.content = resolved
         return Target(verb, resolved or written, written, scalar)
 
     def _deprecation(self) -> str | None:
-        """The date of deprecation; "" if it is deprecated without one; None if it is active."""
+        """Return the date of deprecation, "" if the atom is deprecated without a date, or None if it is active."""
         lifecycle = self.value("lifecycle")
         status = lifecycle
         if isinstance(lifecycle, Object):
@@ -140,27 +140,27 @@ class Atom:
 
 
 def atoms_of(
-    document: SyntaxTree, verbs: Collection[str] = links.VERBS, slugs: Mapping[str, str] | None = None
+    tree: SyntaxTree, verbs: Collection[str] = links.VERBS, slugs: Mapping[str, str] | None = None
 ) -> list[Atom]:
-    """A document's atoms. A `// Source:` credit at the top of the file covers those without their own."""
+    """Return a file's atoms. A `// Source:` credit at the top of the file applies to those without their own."""
     atoms: list[Atom] = []
-    comments, at, previous_end = document.comments, 0, 0
-    for node in document.declarations:
+    comments, at, previous_end = tree.comments, 0, 0
+    for node in tree.declarations:
         above = []
         while at < len(comments) and comments[at].start < node.start:
             if comments[at].start >= previous_end:
                 above.append(comments[at])
             at += 1
         if not atoms:
-            file_credit = _credit(above, document.source.text)
-        credit = (atoms and _credit(above, document.source.text)) or file_credit
-        atoms.append(Atom(document.source, node, verbs=verbs, slugs=slugs, attribution=credit))
+            file_credit = _credit(above, tree.source.text)
+        credit = (atoms and _credit(above, tree.source.text)) or file_credit
+        atoms.append(Atom(tree.source, node, verbs=verbs, slugs=slugs, attribution=credit))
         previous_end = node.body.end
     return atoms
 
 
 def _credit(comments: list[Comment], text: str) -> str:
-    """The `// Source:` lines, each with the `//` lines that follow it without a gap."""
+    """Return the `// Source:` lines, each with the `//` lines directly below it."""
     lines: list[str] = []
     end = -1
     for comment in comments:
@@ -175,7 +175,7 @@ def _is_null(scalar: Scalar) -> bool:
     return scalar.type in ("WORD", "BOOLEAN") and scalar.content in ("null", "none", "false")
 
 
-class _Spelled:
+class _KeepsSpelling:
     """A number that prints as it was written, so that `1.10` does not become `1.1`."""
 
     spelling = ""
@@ -186,16 +186,16 @@ class _Spelled:
     __repr__ = __str__
 
 
-class _Integer(_Spelled, int):
+class _Integer(_KeepsSpelling, int):
     pass
 
 
-class _Decimal(_Spelled, float):
+class _Decimal(_KeepsSpelling, float):
     pass
 
 
 def plain(value: Value) -> Any:
-    """A value as str, bool, int, float, list or dict."""
+    """Convert a value to str, bool, int, float, list or dict."""
     if isinstance(value, List):
         return [plain(item) for item in value.items]
     if isinstance(value, Object):

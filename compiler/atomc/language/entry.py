@@ -1,18 +1,19 @@
-"""What the rest of the corpus needs to know about a compiled atom. It is small, and plain enough to cache."""
+"""The small, cacheable record of a compiled atom that corpus-wide checks and the index use."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from atomc.support.diagnostics import Place
+from atomc.support.diagnostics import Place, Position
 
 LEVELS = ("summary", "core", "full")
-#: The kinds whose claim is something to avoid.
+#: The kinds whose claim describes something to avoid.
 TO_AVOID = ("anti-pattern", "counter-example")
-#: The tag of an atom that an agent is to have in every task, where its host can do that.
+#: The tag that makes exports load an atom for every task, where the agent supports that.
 ALWAYS_APPLY = "always-apply"
 
 
 def cluster_of(domains: Sequence[str], tags: Sequence[str]) -> str:
+    """Return the index cluster of an atom: its first domain, else its first tag, else `general`."""
     return (domains or tags or ["general"])[0]
 
 
@@ -24,6 +25,14 @@ class Link(NamedTuple):
     line: int
     column: int
     end_column: int
+
+    @classmethod
+    def at(cls, verb: str, target: str, place: Place) -> "Link":
+        return cls(verb, target, place.line, place.column, place.end_column)
+
+    @property
+    def start(self) -> Position:
+        return Position(self.line, self.column)
 
 
 class TokenCounts(NamedTuple):

@@ -1,4 +1,4 @@
-"""The corpus as a graph: slugs resolved, and edges in both directions."""
+"""The corpus as a graph, with resolved slugs and edges in both directions."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,7 @@ from atomc.language.links import ROLES, SUPERSEDED_BY
 
 
 class Graph:
-    """Links the entries of a corpus. Of two with one id, the first counts."""
+    """Links the entries of a corpus. If two have the same id, the first is used."""
 
     def __init__(self, entries: Iterable[AtomEntry], kinds: Iterable[str] = ()) -> None:
         self.entries: dict[str, AtomEntry] = {}
@@ -18,14 +18,14 @@ class Graph:
         self._kinds = {*kinds, *(entry.kind for entry in self.entries.values())}
 
     def target(self, entry: AtomEntry, link: Link) -> str:
-        """The id that a link means. A slug that means no atom, or several, stays as written."""
+        """Return the id that a link resolves to. A slug that matches no atom, or several, is returned as written."""
         if link.target.startswith("@"):
             return link.target
         found = self.candidates(entry, link.target)
         return found[0] if len(found) == 1 else link.target
 
     def candidates(self, entry: AtomEntry, slug: str) -> list[str]:
-        """The active atoms that a slug may mean, by the first rule that finds any. The atom's own scope wins."""
+        """Return the active atoms that a slug matches, by the first rule with a match, preferring the same scope."""
         named, prefixed = self._slugs
         scope = entry.id.partition("/")[0]
         for table, name in ((named, slug), (named, f"{entry.kind}-{slug}"), (prefixed, slug)):
@@ -34,7 +34,7 @@ class Graph:
         return []
 
     def targets(self, entry: AtomEntry, *verbs: str) -> Iterator[tuple[Link, str]]:
-        """An entry's links with any of these verbs, each with the id that it means."""
+        """Yield an entry's links with any of these verbs, each with the id that it resolves to."""
         return ((link, self.target(entry, link)) for link in entry.links if link.verb in verbs)
 
     def successor(self, entry: AtomEntry) -> str | None:
@@ -42,7 +42,7 @@ class Graph:
 
     @cached_property
     def edges(self) -> dict[str, list[tuple[str, str]]]:
-        """Each atom's distinct (verb, target) pairs, sorted."""
+        """Each atom's distinct (verb, target) pairs, sorted. Plain tuples, as every build makes one for each edge."""
         return {
             entry.id: sorted(
                 {
@@ -68,7 +68,7 @@ class Graph:
 
     @cached_property
     def _slugs(self) -> tuple[dict[tuple[str, str], list[str]], dict[tuple[str, str], list[str]]]:
-        """Active ids by (scope, name), and by (scope, name without its kind). The scope "" stands for all."""
+        """Active ids by (scope, name), and by (scope, name without its kind). The scope "" means any scope."""
         named, prefixed = defaultdict(list), defaultdict(list)
         for atom_id in sorted(self.entries):
             if self.entries[atom_id].deprecated_at is not None:
@@ -85,7 +85,7 @@ class Graph:
 
 
 def components(successors: dict[str, list[str]]) -> list[list[str]]:
-    """Strongly connected components, each after all that it reaches.
+    """Return the strongly connected components, in reverse topological order.
 
     This is Tarjan's algorithm without recursion, since a chain may be longer than Python's stack.
     """

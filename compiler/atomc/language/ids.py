@@ -6,33 +6,34 @@ import unicodedata
 from atomc.support.diagnostics import config_error
 
 MAX_PART_BYTES = 200
-_STRAY = re.compile(r"[^\w.-]")
+_INVALID_CHARACTER = re.compile(r"[^\w.-]")
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|(?:com|lpt)[0-9¹²³])(?:\.|$)", re.IGNORECASE)
 
 
 def id_fault(atom_id: str) -> str | None:
-    """Why an id cannot name a folder, or None if it can."""
+    """Return why an id is invalid, as the end of a sentence about it, or None if it is valid."""
     if not atom_id.startswith("@") or atom_id.count("/") != 1:
         return "is not of the form `@scope/name`"
     scope, name = atom_id[1:].split("/")
     for part in (scope, name):
         if not part:
             return "has an empty part"
-        if stray := _STRAY.search(part):
-            return f"holds {stray[0]!r}"
+        if invalid := _INVALID_CHARACTER.search(part):
+            return f"contains {invalid[0]!r}"
         if part[0] in ".-" or part[-1] == "." or ".." in part:
-            return "has a part that starts with `.` or `-`, ends with `.`, or holds `..`"
+            return "has a part that starts with `.` or `-`, ends with `.`, or contains `..`"
         if len(part.encode()) > MAX_PART_BYTES:
             return f"has a part longer than {MAX_PART_BYTES} bytes"
-    return "has a name that Windows keeps for a device" if _DEVICE.match(name) else None
+    return "has a name that Windows reserves for a device" if _DEVICE.match(name) else None
 
 
 def folded(name: str) -> str:
-    """The spelling under which macOS and Windows would find a folder."""
+    """Normalize case and Unicode form, so that names which macOS or Windows treat as one folder are equal."""
     return name.lower() if name.isascii() else unicodedata.normalize("NFKC", name).casefold()
 
 
 def checked_scope(scope: str) -> str:
+    """Return the scope with its `@`, or raise `ConfigError` if it is invalid."""
     scope = "@" + scope.removeprefix("@")
     if fault := id_fault(f"{scope}/name"):
         raise config_error(f"the scope `{scope}` cannot be used: an id with it {fault}")

@@ -1,7 +1,8 @@
-"""The fields by which one atom names another: edges, contracts and succession."""
+"""Finds the links from an atom to others: edges, contracts and successors."""
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from atomc.language.syntax.tree import List, Object, Scalar, Value, canonical, items_of
 
@@ -30,7 +31,7 @@ CONDITIONAL = "conditionally-required"
 SUPERSEDED_BY = "superseded-by"
 #: Links that are resolved and checked like edges, but are not edges.
 ROLES = frozenset({MUST_INCLUDE, MUST_AVOID, CONDITIONAL, SUPERSEDED_BY})
-#: Links whose target must, or must not, come with their source.
+#: The verbs whose target must, or must not, be loaded together with the atom.
 REQUIRING = ("requires", MUST_INCLUDE)
 EXCLUDING = ("conflicts", MUST_AVOID)
 
@@ -39,13 +40,18 @@ REFERENCE = re.compile(r"(@\w[\w.-]*/\w(?:[\w.-]*[\w-])?)(?:@[\w.^~*+-]*[\w*])?"
 _TARGET_KEYS = ("target", "to", "id", "ref", "atom")
 
 
+class Edge(NamedTuple):
+    verb: str
+    target: str
+
+
 def slug_key(atom_id: str, slug: str) -> str:
-    """The key of a slug in a table of resolutions: what a slug means depends on who uses it."""
+    """Return a slug's key in a table of resolved slugs. It includes the atom, since resolution depends on it."""
     return f"{atom_id} {slug}"
 
 
 def target_of(scalar: Scalar) -> str:
-    """What a scalar points at: its reference without a version or a remark, or else its text."""
+    """Return the reference in a scalar, without a pinned version or a remark, or else the scalar's text."""
     if scalar.type == "REFERENCE":
         return scalar.content
     found = REFERENCE.match(scalar.content)
@@ -55,7 +61,7 @@ def target_of(scalar: Scalar) -> str:
 
 
 def targets(value: Value) -> Iterator[Scalar]:
-    """The scalars that name an edge's targets. An object names them under `target`, or as references."""
+    """Yield the scalars that name an edge's targets. An object names them under `target`, or as references."""
     if isinstance(value, Scalar):
         if value.content and value.type != "BOOLEAN" and "\n" not in value.content:
             yield value
@@ -72,7 +78,7 @@ def targets(value: Value) -> Iterator[Scalar]:
 
 
 def contract_targets(contract: Object) -> Iterator[tuple[str, Scalar]]:
-    """Each role in a contract, with a scalar that names an atom in that role."""
+    """Yield the role and the scalar of each atom that a contract names."""
     for field in contract.fields:
         role = canonical(field.key)
         if role in (MUST_INCLUDE, MUST_AVOID):

@@ -1,38 +1,39 @@
-"""`// atomc: ignore CODE`: a comment that silences one place."""
+"""`// atomc: ignore CODE` comments, which suppress a diagnostic at one atom, field or item."""
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from atomc.language.syntax.tree import Field, List, Object, Scalar, SyntaxTree, Value
 from atomc.support.codes import FATAL
-from atomc.support.diagnostics import Diagnostic, Suppression
+from atomc.support.diagnostics import Diagnostic, Position, Suppression
 
 _DIRECTIVE = re.compile(r"(?://+|/\*)\s*atomc\s*:\s*(ignore\b[\s\[(:=]*([\w-]+(?:[ \t]*,[ \t]*[\w-]+)*))?")
 
 
 class _Node(NamedTuple):
-    """An atom, a field or an item."""
+    """The offsets of an atom, a field or a list item."""
 
     start: int
-    #: Where its own text ends: after its opening bracket, if it has one.
+    #: The offset after its opening bracket, or `end` if it has none.
     head_end: int
     end: int
 
 
-def find_suppressions(document: SyntaxTree) -> list[Suppression]:
-    """A comment covers the atom, field or item that it follows on its line, or else the next one."""
-    directives = [(comment, found) for comment in document.comments if (found := _DIRECTIVE.match(comment.text))]
+def find_suppressions(tree: SyntaxTree) -> list[Suppression]:
+    """Read a file's comments. Each applies to the node that it follows on its line, or else to the next node."""
+    directives = [(comment, found) for comment in tree.comments if (found := _DIRECTIVE.match(comment.text))]
     if not directives:
         return []
-    source, nodes = document.source, sorted(_nodes(document))
+    source, nodes = tree.source, sorted(_nodes(tree))
     ending = {end: node for node in nodes for end in (node.head_end, node.end)}
     made = []
     for comment, found in directives:
-        line = source.text.rfind("\n", 0, comment.start) + 1
-        after = line + len(source.text[line : comment.start].rstrip(" \t\xa0,"))
+        after = comment.start
+        while after and source.text[after - 1] in " \t\xa0,":
+            after -= 1
         at = bisect_left(nodes, (comment.start,))
         is_inside = at > 0 and comment.start < nodes[at - 1].head_end
         node = nodes[at - 1] if is_inside else ending.get(after) or (nodes[at] if at < len(nodes) else _Node(0, 0, 0))
@@ -42,9 +43,9 @@ def find_suppressions(document: SyntaxTree) -> list[Suppression]:
     return made
 
 
-def _nodes(document: SyntaxTree) -> Iterator[_Node]:
+def _nodes(tree: SyntaxTree) -> Iterator[_Node]:
     pending: list[Field | Value] = []
-    for node in document.declarations:
+    for node in tree.declarations:
         yield _Node((node.decorators[0] if node.decorators else node).start, node.body.start + 1, node.body.end)
         pending += node.body.fields
     while pending:
@@ -57,15 +58,24 @@ def _nodes(document: SyntaxTree) -> Iterator[_Node]:
 def apply_suppressions(
     diagnostics: Iterable[Diagnostic], comments: Sequence[Suppression]
 ) -> tuple[list[Diagnostic], list[Suppression]]:
-    """The diagnostics that no comment silences, and the comments that silence none."""
-    by_code: dict[tuple[str, str], list[Suppression]] = defaultdict(list)
-    for silence in comments:
-        if silence.code not in FATAL:
-            by_code[silence.place.file, silence.code].append(silence)
-    kept, used = [], set[Suppression]()
-    for found in diagnostics:
-        over = [it for it in by_code.get((found.file, found.code), ()) if it.start <= found.place[1:3] < it.end]
-        used.update(over)
-        if not over:
-            kept.append(found)
-    return kept, [silence for silence in comments if silence not in used]
+    """Return the diagnostics that no comment suppresses, and the comments that suppress none."""
+    if not comments:
+        return list(diagnostics), []
+    # In this order, each comment covers one slice of the diagnostics.
+    ordered = sorted(diagnostics, key=_sort_key)
+    # At each index, the number of slices that start there minus the number that end there.
+    steps = [0] * (len(ordered) + 1)
+    unused = []
+    for comment in comments:
+        first = bisect_left(ordered, (comment.place.file, comment.code, comment.start), key=_sort_key)
+        end = bisect_left(ordered, (comment.place.file, comment.code, comment.end), key=_sort_key)
+        if first == end or comment.code in FATAL:
+            unused.append(comment)
+        else:
+            steps[first] += 1
+            steps[end] -= 1
+    return [found for found, covering in zip(ordered, accumulate(steps), strict=False) if not covering], unused
+
+
+def _sort_key(found: Diagnostic) -> tuple[str, str, Position]:
+    return found.file, found.code, found.place.start

@@ -1,1 +1,1 @@
-"""Code that knows nothing about atoms: diagnostics, settings, files, workers, prose and Markdown."""
+"""Code that is independent of atoms: diagnostics, settings, files, workers, prose and Markdown."""

@@ -4,7 +4,7 @@ from typing import Literal
 
 Severity = Literal["error", "warning", "info"]
 
-#: After one of these there is nothing sound to write, so no project can lower or silence them.
+#: These errors prevent correct output, so a project cannot downgrade or suppress them.
 FATAL = frozenset(
     {"syntax", "encoding", "too-large", "unreadable", "missing-id", "unsafe-id", "duplicate-id"}
     | {"unwritable-character", "broken-template", "broken-plugin", "config", "unwritable", "worker-lost"}
@@ -26,7 +26,7 @@ SEVERITIES: dict[str, Severity] = {
     "edited-atom": "warning",
     "textless-pages": "warning",
     "guessed-encoding": "info",
-    # Only `check` looks for the rest.
+    # Only `check` reports the following codes.
     "conflicting-requirements": "error",
     "over-budget": "error",
     "contradicting-requirements": "warning",

@@ -1,9 +1,13 @@
-"""The one record in which every problem is reported, and the exceptions that carry it."""
+"""Diagnostics, which describe every problem that atomc reports, and the exceptions that carry them."""
 
+import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from atomc.support.codes import SEVERITIES, Severity
+
+# These characters could move the cursor or reorder the line.
+_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 class Position(NamedTuple):
@@ -14,7 +18,7 @@ class Position(NamedTuple):
 
 
 class Place(NamedTuple):
-    """A stretch of one line. Lines and columns count from 1, in code points; `end_column` is exclusive."""
+    """A span within one line. Lines and columns count from 1, in code points; `end_column` is exclusive."""
 
     file: str
     line: int = 1
@@ -27,7 +31,7 @@ class Place(NamedTuple):
 
 
 class Related(NamedTuple):
-    """Another place that explains a diagnostic."""
+    """A secondary location of a diagnostic, with its own message."""
 
     place: Place
     message: str
@@ -52,7 +56,7 @@ class Diagnostic(NamedTuple):
         return Place(self.file, self.line, self.column, self.end_column)
 
     def as_json(self) -> dict[str, Any]:
-        """The shape that `--format json` prints, without the keys that do not apply."""
+        """Return the object that `--format json` prints. Empty keys other than `file` are left out."""
         related = [{**other.place._asdict(), "message": other.message} for other in self.related]
         return {key: value for key, value in {**self._asdict(), "related": related}.items() if value or key == "file"}
 
@@ -62,9 +66,9 @@ class Diagnostic(NamedTuple):
 
 
 class Suppression(NamedTuple):
-    """A comment's request to leave one code unreported in a stretch of its file."""
+    """An `atomc: ignore` comment, which suppresses one code from `start` up to `end` in its file."""
 
-    #: Empty if the comment is meant for atomc but cannot be read.
+    #: Empty if the comment starts with `atomc:` but is malformed.
     code: str
     start: Position
     end: Position
@@ -89,18 +93,23 @@ def diagnose(
 
 
 def in_order(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
-    """Sort by place, and drop exact repeats."""
+    """Sort diagnostics by location, and drop exact duplicates."""
     return sorted(dict.fromkeys(diagnostics), key=lambda found: (found.place, found.code, found.message))
 
 
-def quoted(text: str, most: int = 80) -> str:
-    """An author's text as a message shows it: in backticks, on one line, and short."""
+def quoted(text: str, max_length: int = 80) -> str:
+    """Quote an author's text for a message: in backticks, and truncated to one short line."""
     line = text.strip().partition("\n")[0]
-    return f"`{line}`" if line == text.strip() and len(line) <= most else f"`{line[:most]}…`"
+    return f"`{line}`" if line == text.strip() and len(line) <= max_length else f"`{line[:max_length]}…`"
+
+
+def safe(text: str) -> str:
+    """Return text for one line of a message, with control characters replaced."""
+    return _CONTROL.sub("\ufffd", text).replace("\t", "    ")
 
 
 class AtomcError(Exception):
-    """Work could not go on. `diagnostics` says why."""
+    """Raised when an operation cannot continue. `diagnostics` lists the causes."""
 
     def __init__(self, *diagnostics: Diagnostic) -> None:
         super().__init__(*diagnostics)
@@ -111,11 +120,11 @@ class AtomcError(Exception):
 
 
 class ParseError(AtomcError):
-    """A source is not in the `.prime` language."""
+    """Raised when a source cannot be read as `.prime` text."""
 
 
 class ConfigError(AtomcError):
-    """The arguments, `atomc.toml`, a kind file, a template or a plugin cannot be used."""
+    """Raised when the arguments, `atomc.toml`, a kind file, a template or a plugin are invalid."""
 
 
 def config_error(message: str, place: Place = NOWHERE, *, hint: str | None = None) -> ConfigError:

@@ -1,4 +1,4 @@
-"""Importing an optional dependency."""
+"""Imports optional dependencies."""
 
 import importlib
 from typing import Any
@@ -7,7 +7,7 @@ from atomc.support.diagnostics import config_error
 
 
 def require(module: str, *, extra: str, purpose: str) -> Any:
-    """Import a module, or say which extra brings it."""
+    """Import a module, or raise `ConfigError` naming the extra that installs it."""
     try:
         return importlib.import_module(module)
     except ImportError as error:

@@ -1,30 +1,46 @@
-"""Which folders a command reads and writes."""
+"""Finds the folders that a command reads and writes."""
 
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from atomc.support.config import Config, load
 from atomc.support.diagnostics import config_error
-from atomc.support.files.disk import shown
+from atomc.support.files.disk import relative_path, shown
 
 StrPath = str | os.PathLike[str]
-_USUAL_SOURCES = ("atoms", "primes/sources")
+_DEFAULT_SOURCES = ("atoms", "primes/sources")
 _CORPUS_NAMES = ("atoms", "primes", "sources")
 
 
+class Project(NamedTuple):
+    """The settings and folders of one build."""
+
+    config: Config
+    src: Path
+    out: Path
+
+
+def locate_project(src: StrPath | None, out: StrPath | None, start: StrPath | None = None, **flags: Any) -> Project:
+    """Load the settings of the project that contains `start`, and validate its source and output folders."""
+    config = load(start, **flags)
+    folder = source_folder(config, src)
+    return Project(config, folder, output_folder(config, folder, out))
+
+
 def default_source(config: Config) -> Path:
-    usual = [config.root / name for name in _USUAL_SOURCES]
-    return config.src or next((folder for folder in usual if folder.is_dir()), usual[0])
+    candidates = [config.root / name for name in _DEFAULT_SOURCES]
+    return config.src or next((folder for folder in candidates if folder.is_dir()), candidates[0])
 
 
 def default_output(config: Config) -> Path:
     return config.out or config.root / "compiled"
 
 
-def compiled_folder(named: Path | None) -> Path:
-    """The compiled folder to read."""
-    return named or Path(os.environ.get("PRIME_DIR") or default_output(load()))
+def compiled_folder(named: StrPath | None) -> Path:
+    """Return the compiled folder to read: the named one, else `PRIME_DIR`, else the project's."""
+    return Path(os.environ.get("PRIME_DIR") or default_output(load())) if named is None else Path(named)
 
 
 def source_folder(config: Config, src: StrPath | None) -> Path:
@@ -32,56 +48,62 @@ def source_folder(config: Config, src: StrPath | None) -> Path:
     if folder.is_dir():
         return folder
     if folder.exists():
-        raise config_error(
-            f"{shown(folder)} is a file, but the sources are a folder", hint="name the folder that holds it"
-        )
+        raise config_error(f"{shown(folder)} is a file, not a folder", hint="name the folder that contains it")
     hint = "put `.prime` files there, or name another folder" if src is None else None
     raise config_error(f"there is no folder {shown(folder)}", hint=hint)
 
 
-def corpora(config: Config, named: Sequence[Path]) -> dict[Path, list[Path]]:
-    """Sort files and folders by the source folder that they belong to. A stray file joins the project's."""
-    whole = default_source(config)
+def group_by_source_folder(config: Config, named: Sequence[StrPath]) -> dict[Path, list[Path]]:
+    """Group files and folders by the source folder that they belong to. Other files count as the project's."""
+    project_src = default_source(config)
     found: dict[Path, list[Path]] = {}
-    for path in named or [source_folder(config, None)]:
+    for path in [*map(Path, named)] or [source_folder(config, None)]:
         if not path.exists():
             raise config_error(f"there is no file or folder {shown(path)}")
         absolute = Path(os.path.abspath(path))
-        if not name_in(whole, path).startswith(".."):
-            folder = whole
+        if not is_outside(name_in(project_src, path)):
+            folder = project_src
         elif path.is_dir():
             folder = path
         else:
-            folder = next((parent for parent in absolute.parents if parent.name in _CORPUS_NAMES), whole)
+            folder = next((parent for parent in absolute.parents if parent.name in _CORPUS_NAMES), project_src)
         found.setdefault(folder, []).append(path)
     return found
 
 
 def name_in(folder: Path, path: Path) -> str:
-    """The path from a folder, with `/`. Links are followed only if it would otherwise lead outside."""
-    name = os.path.relpath(path, folder)
-    if name.startswith(os.pardir):
-        name = os.path.relpath(path.resolve(), folder.resolve())
-    return name.replace(os.sep, "/")
+    """Return the path relative to `folder`, with `/`. Links are resolved only if the path would lead outside."""
+    name = relative_path(path, folder)
+    return relative_path(path.resolve(), folder.resolve()) if is_outside(name) else name
+
+
+def is_outside(name: str) -> bool:
+    """Return whether a result of `name_in` leads out of its folder. On another Windows drive, it is absolute."""
+    return name.partition("/")[0] == os.pardir or os.path.isabs(name)
 
 
 def output_folder(config: Config, src: Path, out: StrPath | None) -> Path:
-    """The folder to compile `src` into. A build removes the atoms that `src` lacks, so a slip here is refused."""
-    real, whole = src.resolve(), default_source(config).resolve()
-    usual = default_output(config)
-    if out is None and real != whole and not os.environ.get("ATOMC_OUT"):
+    """Return the folder to compile `src` into.
+
+    A build removes compiled atoms that `src` lacks, so a choice that would lose atoms or sources is refused.
+    """
+    real, project_src = src.resolve(), default_source(config).resolve()
+    project_out = default_output(config)
+    if out is None and real != project_src and not os.environ.get("ATOMC_OUT"):
         message = f"{shown(src)} is not the project's source folder, so it needs an output folder of its own"
-        raise config_error(
-            message, hint=f"add `-o FOLDER`; compiling into {shown(usual)} would remove the other atoms there"
-        )
-    folder = usual if out is None else Path(out)
+        hint = f"add `-o FOLDER`; compiling into {shown(project_out)} would remove the other atoms there"
+        raise config_error(message, hint=hint)
+    folder = project_out if out is None else Path(out)
     if real.is_relative_to(os.path.realpath(folder)):
-        raise config_error(
-            f"the output folder {shown(folder)} is or contains the source folder", hint="choose another with `-o`"
-        )
-    if real != whole and real.is_relative_to(whole) and os.path.realpath(folder) == os.path.realpath(usual):
+        message = f"the output folder {shown(folder)} is or contains the source folder"
+        raise config_error(message, hint="choose another with `-o`")
+    if (
+        real != project_src
+        and real.is_relative_to(project_src)
+        and os.path.realpath(folder) == os.path.realpath(project_out)
+    ):
         message = f"{shown(src)} is only a part of the sources of {shown(folder)}, which would lose the rest"
-        raise config_error(message, hint="compile the whole, or choose another output folder")
+        raise config_error(message, hint="compile all the sources, or choose another output folder")
     if os.path.lexists(folder) and not folder.is_dir():
         raise config_error(f"the output {shown(folder)} is not a folder")
     return folder

@@ -1,6 +1,6 @@
-"""The version of each format that users keep. A release reads these and every earlier one.
+"""The current version of each stored format. A release reads these versions and all earlier ones.
 
-Before raising one, teach its reader to migrate the last: `tests/stored/` has a sample of each that was released.
+Before raising a version, make its reader migrate the previous one. `tests/stored/` has a sample of each released one.
 """
 
 from atomc.support.diagnostics import Place, config_error
@@ -16,6 +16,7 @@ SEARCH_STORE = 1
 
 
 def refuse_newer(found: int, known: int, place: Place) -> None:
+    """Raise `ConfigError` if a file's format version is newer than this release supports."""
     if found > known:
         message = f"this file has format {found}, but this release of atomc reads format {known}"
         raise config_error(message, place, hint="upgrade atomc")

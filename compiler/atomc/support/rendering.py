@@ -1,4 +1,4 @@
-"""The shipped templates that are not an atom's projections. No project can replace these."""
+"""Renders the shipped templates of scaffolds, exports and the report, which projects cannot override."""
 
 import json
 from functools import cache
@@ -14,7 +14,7 @@ def render(template: str, **variables: Any) -> str:
 
 
 def source(name: str) -> str:
-    """A file that a template takes in as it is."""
+    """Return the text of a shipped file, for a template to include unrendered."""
     return (data_folder("templates") / name).read_text("utf-8")
 
 

@@ -1,4 +1,4 @@
-"""Where the shipped grammars and templates are."""
+"""Locates the shipped grammars and templates."""
 
 from pathlib import Path
 

@@ -1,1 +1,1 @@
-"""Finding problems. Each check takes values and yields diagnostics."""
+"""The checks. Each takes atoms or the graph, and yields diagnostics."""

@@ -1,4 +1,4 @@
-"""Requirements that cannot all be met: an atom that brings in two which exclude each other."""
+"""Finds atoms whose requirements, followed transitively, include two atoms that conflict."""
 
 from collections import deque
 from collections.abc import Iterator, Mapping
@@ -7,26 +7,26 @@ from typing import NamedTuple
 from atomc.language.entry import Link
 from atomc.language.graph import Graph, components
 from atomc.language.links import CONDITIONAL, EXCLUDING, REQUIRING
-from atomc.support.diagnostics import Diagnostic, Related, diagnose
+from atomc.support.diagnostics import Diagnostic, Position, Related, diagnose
 
 #: Each atom's `Facts.cases`.
-_Cases = Mapping[str, list[set[tuple[int, int]]]]
+_Cases = Mapping[str, list[set[Position]]]
 
-_MOST_AN_ATOM = 3
-#: A path is sought among this many atoms, and shown with a gap if it is longer.
-_MOST_VISITED = 60
-_MOST_SHOWN = 6
-_SAYS = {"conflicts": "conflicts with", "must-avoid": "must avoid", "contradicts": "contradicts"}
+_MAX_REPORTS_PER_ATOM = 3
+#: The search for a path to show stops after this many atoms. A longer path is shown with an ellipsis.
+_MAX_VISITED = 60
+_MAX_PATH_SHOWN = 6
+_PHRASES = {"conflicts": "conflicts with", "must-avoid": "must avoid", "contradicts": "contradicts"}
 
 
-class _Clash(NamedTuple):
+class _Conflict(NamedTuple):
     source: str
     link: Link
     target: str
 
 
 class _Reach(NamedTuple):
-    """The clashes whose source, and whose target, an atom brings in: one bit each."""
+    """Bit sets of the conflicts whose source, and whose target, an atom requires. Each conflict has one bit."""
 
     sources: int = 0
     targets: int = 0
@@ -44,20 +44,20 @@ def check_closures(graph: Graph, cases: _Cases) -> Iterator[Diagnostic]:
 
 
 class _Closures:
-    """A clash is reported at the atom where its two sides first meet, and not again at those that require it."""
+    """Reports a conflict at the first atom that requires both sides, and not again at atoms that require that one."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._needs = {atom_id: self._links(atom_id, *REQUIRING) for atom_id in graph.entries}
-        distinct: dict[tuple[frozenset[str], bool], _Clash] = {}
+        self._requires = {atom_id: self._links(atom_id, *REQUIRING) for atom_id in graph.entries}
+        distinct: dict[tuple[frozenset[str], bool], _Conflict] = {}
         for atom_id in graph.entries:
             for target, link in self._links(atom_id, *EXCLUDING, "contradicts").items():
                 if target != atom_id:
                     key = frozenset((atom_id, target)), link.verb in EXCLUDING
-                    distinct.setdefault(key, _Clash(atom_id, link, target))
-        self._clashes = list(distinct.values())
+                    distinct.setdefault(key, _Conflict(atom_id, link, target))
+        self._conflicts = list(distinct.values())
         self._reach = dict.fromkeys(graph.entries, _Reach())
-        for bit, (source, _, target) in enumerate(self._clashes):
+        for bit, (source, _, target) in enumerate(self._conflicts):
             self._reach[source] = self._reach[source].union(_Reach(sources=1 << bit))
             self._reach[target] = self._reach[target].union(_Reach(targets=1 << bit))
 
@@ -66,52 +66,54 @@ class _Closures:
         return {target: link for link, target in reversed(list(found)) if target in self._graph.entries}
 
     def diagnostics(self, cases: _Cases) -> Iterator[Diagnostic]:
-        if not self._clashes:
+        if not self._conflicts:
             return
-        for knot in components({atom_id: list(needs) for atom_id, needs in self._needs.items()}):
-            whole, reported = _Reach(), 0
-            for member in knot:
-                whole = whole.union(self._reach[member])
-                for needed in self._needs[member]:
-                    whole, reported = whole.union(self._reach[needed]), reported | self._reach[needed].both
-            self._reach.update(dict.fromkeys(knot, whole))
-            yield from self._report(min(knot), whole.both & ~reported, self._needs[min(knot)])
+        for component in components({atom_id: list(needs) for atom_id, needs in self._requires.items()}):
+            combined, reported = _Reach(), 0
+            for member in component:
+                combined = combined.union(self._reach[member])
+                for needed in self._requires[member]:
+                    combined, reported = combined.union(self._reach[needed]), reported | self._reach[needed].both
+            self._reach.update(dict.fromkeys(component, combined))
+            yield from self._report(min(component), combined.both & ~reported, self._requires[min(component)])
         for atom_id, own in self._reach.items():
             for case in cases[atom_id]:
                 found = self._graph.targets(self._graph.entries[atom_id], CONDITIONAL)
-                steps = {target: link for link, target in found if link[2:4] in case and target in self._reach}
-                whole, reported = own, own.both
+                steps = {target: link for link, target in found if link.start in case and target in self._reach}
+                combined, reported = own, own.both
                 for target in steps:
-                    whole, reported = whole.union(self._reach[target]), reported | self._reach[target].both
-                yield from self._report(atom_id, whole.both & ~reported, steps | self._needs[atom_id])
+                    combined, reported = combined.union(self._reach[target]), reported | self._reach[target].both
+                yield from self._report(atom_id, combined.both & ~reported, steps | self._requires[atom_id])
 
     def _report(self, root: str, bits: int, first_steps: dict[str, Link]) -> Iterator[Diagnostic]:
-        for _ in range(min(bits.bit_count(), _MOST_AN_ATOM)):
+        for _ in range(min(bits.bit_count(), _MAX_REPORTS_PER_ATOM)):
             bit = (bits & -bits).bit_length() - 1
             bits &= bits - 1
-            source, link, target = self._clashes[bit]
-            paths = [self._path(root, first_steps, end, side, bit) for side, end in enumerate((source, target))]
+            source, link, target = self._conflicts[bit]
+            ends = {"sources": source, "targets": target}
+            paths = [self._path(root, first_steps, end, side, bit) for side, end in ends.items()]
             step = first_steps.get(max(paths, key=len)[1])
-            entry, says = self._graph.entries[root], _SAYS[link.verb]
-            shown = " and ".join(" -> ".join(path) for path in paths if len(path) > 1)
+            entry, phrase = self._graph.entries[root], _PHRASES[link.verb]
+            chains = " and ".join(" -> ".join(path) for path in paths if len(path) > 1)
             yield diagnose(
                 "conflicting-requirements" if link.verb in EXCLUDING else "contradicting-requirements",
-                f"`{source}` {says} `{target}`, yet they come together: {shown}",
+                f"`{source}` {phrase} `{target}`, but both are required: {chains}",
                 entry.place_of(step) if step else entry.place,
                 atom=root,
                 hint="drop one of the requirements, or make it `related`",
-                related=[Related(self._graph.entries[source].place_of(link), "the clash is declared here")],
+                related=[Related(self._graph.entries[source].place_of(link), "the conflict is declared here")],
             )
 
-    def _path(self, root: str, first_steps: dict[str, Link], end: str, side: int, bit: int) -> list[str]:
+    def _path(self, root: str, first_steps: dict[str, Link], end: str, side: str, bit: int) -> list[str]:
+        """Return a chain of requirements from `root` to `end`, which is the given `side` of conflict `bit`."""
         paths, queue = {root: [root]}, deque([root])
-        while queue and end not in paths and len(paths) < _MOST_VISITED:
+        while queue and end not in paths and len(paths) < _MAX_VISITED:
             node = queue.popleft()
-            for needed in first_steps if node == root else self._needs[node]:
-                if needed not in paths and self._reach[needed][side] >> bit & 1:
+            for needed in first_steps if node == root else self._requires[node]:
+                if needed not in paths and getattr(self._reach[needed], side) >> bit & 1:
                     paths[needed] = [*paths[node], needed]
                     queue.append(needed)
         path = paths.get(end)
-        if path and len(path) <= _MOST_SHOWN:
+        if path and len(path) <= _MAX_PATH_SHOWN:
             return path
-        return [*(path or next(reversed(paths.values())))[: _MOST_SHOWN - 2], "…", end]
+        return [*(path or next(reversed(paths.values())))[: _MAX_PATH_SHOWN - 2], "…", end]

@@ -1,4 +1,4 @@
-"""Running the checks that plugins add."""
+"""Runs the checks that plugins add."""
 
 from collections.abc import Iterator
 

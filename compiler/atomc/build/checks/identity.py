@@ -1,4 +1,4 @@
-"""Ids become folders, so each must be safe and distinct on every system."""
+"""Checks that ids are valid and distinct as folder names on every operating system."""
 
 from collections.abc import Iterable, Iterator
 
@@ -38,6 +38,9 @@ def check_distinct(entries: Iterable[AtomEntry]) -> Iterator[Diagnostic]:
         if ours == theirs:
             message, hint = f"the id `{ours}` is already taken", None
         else:
-            message, hint = f"`{ours}` differs from `{theirs}` only in case", "macOS and Windows give both one folder"
+            message, hint = (
+                f"`{ours}` differs from `{theirs}` only in case",
+                "on macOS and Windows they would share a folder",
+            )
         related = [Related(first.place, "it is first used here")]
         yield diagnose("duplicate-id", message, entry.place, atom=entry.id, hint=hint, related=related)

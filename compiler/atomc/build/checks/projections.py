@@ -1,4 +1,4 @@
-"""The promises that hold after any splitter or template: ceilings, and nothing lost from full."""
+"""Checks the output of any splitter or template: token ceilings hold, and full contains every value."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -10,48 +10,48 @@ from atomc.support.diagnostics import Diagnostic, quoted
 
 # What a layout may add between the lines of a value: indentation, fences, quote marks and bullets.
 _MARKUP = re.compile(r"[\s`>*+\\-]+")
-#: A value longer than this is not there by chance, as a part of other words.
-_LONG = 20
+#: A value longer than this cannot match by chance, so word boundaries are not checked for it.
+_LONG_VALUE = 20
 
 
 def check_ceilings(
-    atom: Atom, tokens: Mapping[str, int], ceilings: Mapping[str, int], authors: Mapping[str, str]
+    atom: Atom, tokens: Mapping[str, int], ceilings: Mapping[str, int], renderers: Mapping[str, str]
 ) -> Iterator[Diagnostic]:
-    """`authors` names the template or plugin behind each level."""
+    """Report levels that exceed their ceiling. `renderers` names the template or plugin of each level."""
     for level, ceiling in ceilings.items():
         if tokens[level] > ceiling:
-            message = f"{authors[level]} makes a {level} of {tokens[level]} tokens; the ceiling is {ceiling}"
+            message = f"{renderers[level]} makes a {level} of {tokens[level]} tokens; the ceiling is {ceiling}"
             hint = f"show less there, or raise `ceiling` under `[{level}]` in atomc.toml"
             yield atom.diagnose("over-ceiling", message, hint=hint)
 
 
-def check_complete(atom: Atom, full: str, author: str) -> Iterator[Diagnostic]:
-    """Every value must be in full, but for the id and the version, which `atom.yaml` holds."""
-    page = _Page(full)
+def check_complete(atom: Atom, full: str, renderer: str) -> Iterator[Diagnostic]:
+    """Report values that are missing from full. The id and the version are exempt, as `atom.yaml` has them."""
+    page = _TextSearch(full)
     for key, fields in atom.by_key.items():
         for field in fields[1:] if key in ("id", "version") else fields:
             for scalar in scalars(field.value):
                 if not page.has(scalar.content) and not _is_implied(scalar, field, page):
-                    message = f"{author} leaves {quoted(scalar.content, 40)}, of `{field.key}`, out of full.md"
+                    message = f"{renderer} leaves {quoted(scalar.content, 40)}, of `{field.key}`, out of full.md"
                     hint = "full must hold every value; a template can end with a loop over `sections`"
                     yield atom.diagnose("content-lost", message, scalar, hint=hint)
                     break
 
 
-def _is_implied(scalar: Scalar, field: Field, page: "_Page") -> bool:
-    """A switch may be told in other words, such as "Pure: yes", so long as it is named."""
+def _is_implied(scalar: Scalar, field: Field, page: "_TextSearch") -> bool:
+    """Return whether the value is a boolean whose key appears. It may be reworded, as in "Pure: yes"."""
     return scalar.type == "BOOLEAN" and scalar is field.value and page.has(field.key)
 
 
-class _Page:
-    """Searches a text. Each search starts where the last ended, as values mostly keep their order."""
+class _TextSearch:
+    """Finds values in a text. Each search starts at the previous match, because values mostly keep their order."""
 
     def __init__(self, text: str) -> None:
         self._text = text
         self._at = self._bare_at = 0
 
     def has(self, value: str) -> bool:
-        if len(value) > _LONG and (at := self._text.find(value, self._at)) >= 0:
+        if len(value) > _LONG_VALUE and (at := self._text.find(value, self._at)) >= 0:
             self._at = at
             return True
         if "\n" not in value and (self._find(value, self._at) or self._find(value, 0)):
@@ -71,12 +71,12 @@ class _Page:
         return _MARKUP.sub("", self._text).casefold()
 
     def _find(self, value: str, at: int) -> bool:
-        """Whether the value is there as itself: `ops` is not in "stops", nor `5` in "15"."""
+        """Return whether the value appears as whole words: `ops` is not in "stops", nor `5` in "15"."""
         text = self._text
         while (at := text.find(value, at)) >= 0:
             end = at + len(value)
-            if len(value) > _LONG or not (
-                _joins(text[at - 1 : at], value[:1]) or _joins(value[-1:], text[end : end + 1])
+            if len(value) > _LONG_VALUE or not (
+                _same_word(text[at - 1 : at], value[:1]) or _same_word(value[-1:], text[end : end + 1])
             ):
                 self._at = at
                 return True
@@ -84,6 +84,6 @@ class _Page:
         return False
 
 
-def _joins(left: str, right: str) -> bool:
+def _same_word(left: str, right: str) -> bool:
     pair = left + right
     return len(pair) == 2 and pair.isascii() and (pair.isalpha() or pair.isdigit())

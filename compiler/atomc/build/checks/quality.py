@@ -1,7 +1,8 @@
-"""What compiles, but serves an agent badly."""
+"""Lint checks of one atom: its version, claim, placeholders and length."""
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from atomc.build.projections.claim import Claim
 from atomc.build.projections.parts import Outline
@@ -10,16 +11,22 @@ from atomc.language.syntax.tree import Scalar, scalars
 from atomc.support.config import Config
 from atomc.support.diagnostics import Diagnostic, quoted
 
-#: A full this many times its aim is far over it.
-_FAR = 3
+#: `long-full` is reported when full exceeds its token aim by this factor.
+_LONG_FULL_FACTOR = 3
 _NUMBER = r"(?:0|[1-9][0-9]*)"
 _LABELS = r"[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*"
 _VERSION = re.compile(rf"{_NUMBER}\.{_NUMBER}\.{_NUMBER}(?:-{_LABELS})?(?:\+{_LABELS})?")
 
 
-def version_numbers(version: str) -> tuple[int, ...]:
-    """The major, minor and patch numbers that a version seems to mean, even a bad one."""
-    return (*map(int, re.findall("[0-9]{1,18}", version) or ["1"]), 0, 0)[:3]
+class Version(NamedTuple):
+    major: int = 1
+    minor: int = 0
+    patch: int = 0
+
+
+def version_numbers(version: str) -> Version:
+    """Read the first three numbers of a version, even if it is malformed."""
+    return Version(*map(int, re.findall("[0-9]{1,18}", version)[:3]))
 
 
 def check_version(atom: Atom) -> Iterator[Diagnostic]:
@@ -32,7 +39,7 @@ def check_version(atom: Atom) -> Iterator[Diagnostic]:
 
 def check_claim(atom: Atom, claim: Claim, outline: Outline, config: Config) -> Iterator[Diagnostic]:
     if not claim.declared:
-        message = f"this {atom.kind} has no claim, so its summary makes do with {quoted(claim.text, 50)}"
+        message = f"this {atom.kind} has no claim, so its summary falls back to {quoted(claim.text, 50)}"
         yield atom.diagnose("no-claim", message, hint=f"say it in one sentence, under `{outline.claims[0]}`")
     elif claim.extent == "cut":
         message = f"the summary had to be cut to fit {config.summary_ceiling} tokens; it ends `{claim.text[-30:]}`"
@@ -46,7 +53,7 @@ def check_placeholders(atom: Atom) -> Iterator[Diagnostic]:
 
 
 def check_length(atom: Atom, tokens: int, config: Config) -> Iterator[Diagnostic]:
-    # The size of a passage is the chunker's business.
-    if tokens > _FAR * config.full_aim and atom.kind != "passage":
-        message = f"full.md has {tokens:,} tokens, more than {_FAR} times the aim of {config.full_aim:,}"
+    # A passage's size is limited by the chunker's settings instead.
+    if tokens > _LONG_FULL_FACTOR * config.full_aim and atom.kind != "passage":
+        message = f"full.md has {tokens:,} tokens, more than {_LONG_FULL_FACTOR} times the aim of {config.full_aim:,}"
         yield atom.diagnose("long-full", message, hint="split it into atoms that link to one another")

@@ -1,4 +1,4 @@
-"""Links that reach nothing, and requirements that come round to themselves."""
+"""Finds links to atoms that do not exist, and cycles of `requires`."""
 
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
@@ -11,18 +11,18 @@ from atomc.language.links import ROLES
 from atomc.support.diagnostics import Diagnostic, Related, diagnose, quoted
 from atomc.support.spelling import IdSpeller, did_you_mean
 
-_MOST_SHOWN = 8
+_MAX_CYCLE_SHOWN = 8
 
 
 def check_references(graph: Graph, unparsed: Collection[str]) -> Iterator[Diagnostic]:
-    """`unparsed` are the ids in files with errors: links to those are not the author's mistake."""
+    """Report unknown targets. `unparsed` are the ids in files with syntax errors, which count as known."""
     speller = cache(lambda: IdSpeller(graph.entries))
     suggest = cache(lambda target: speller().suggest(target))
     for entry in graph.entries.values():
         for link in entry.links:
             if link.target in graph.entries or link.target in unparsed or graph.target(entry, link) in graph.entries:
                 continue
-            # A contract may name things in plain words, so there a slug is wrong only if it is near a right one.
+            # A contract may name things in plain words, so an unknown slug there is reported only if it looks misspelt.
             if (
                 link.target.startswith("@")
                 or link.verb not in ROLES
@@ -34,44 +34,44 @@ def check_references(graph: Graph, unparsed: Collection[str]) -> Iterator[Diagno
 def _unknown(graph: Graph, entry: AtomEntry, link: Link, suggest: Callable[[str], str | None]) -> Diagnostic:
     message, hint = f"no atom has the id {quoted(link.target)}", None
     if not link.target.startswith("@"):
-        message = f"no active atom goes by {quoted(link.target)}"
+        message = f"no active atom is named {quoted(link.target)}"
         if several := graph.candidates(entry, link.target):
-            message = f"{len(several)} atoms go by {quoted(link.target)}"
+            message = f"{len(several)} atoms match {quoted(link.target)}"
             hint = f"write the id, such as `{several[0]}` or `{several[1]}`"
     hint = hint or did_you_mean(suggest(link.target))
     return diagnose("unknown-reference", message, entry.place_of(link), atom=entry.id, hint=hint)
 
 
 def check_cycles(graph: Graph) -> Iterator[Diagnostic]:
-    """One diagnostic for each knot of atoms that require one another, showing a shortest cycle."""
+    """Report each group of atoms that require one another once, showing a shortest cycle in it."""
     requires = {
         atom_id: targets
         for atom_id, edges in graph.edges.items()
         if (targets := [target for verb, target in edges if verb == "requires"])
     }
-    for knot in components(requires):
-        if len(knot) == 1 and knot[0] not in requires.get(knot[0], ()):
+    for component in components(requires):
+        if len(component) == 1 and component[0] not in requires.get(component[0], ()):
             continue
-        cycle = _shortest_cycle(min(knot), set(knot), requires)
+        cycle = _shortest_cycle(min(component), set(component), requires)
         steps = []
-        for source, target in pairwise(cycle[: _MOST_SHOWN + 1]):
+        for source, target in pairwise(cycle[: _MAX_CYCLE_SHOWN + 1]):
             entry = graph.entries[source]
             link = next(link for link, meant in graph.targets(entry, "requires") if meant == target)
             steps.append(Related(entry.place_of(link), f"`{source}` requires `{target}`"))
-        if len(cycle) > _MOST_SHOWN + 1:
-            cycle[_MOST_SHOWN:-1] = [f"({len(cycle) - 1 - _MOST_SHOWN} more)"]
+        if len(cycle) > _MAX_CYCLE_SHOWN + 1:
+            cycle[_MAX_CYCLE_SHOWN:-1] = [f"({len(cycle) - 1 - _MAX_CYCLE_SHOWN} more)"]
         message = f"`{cycle[0]}` requires itself: {' -> '.join(cycle)}"
         hint = "make one of these edges `related`"
         yield diagnose("requires-cycle", message, steps[0].place, atom=cycle[0], hint=hint, related=steps[1:])
 
 
-def _shortest_cycle(start: str, knot: set[str], requires: dict[str, list[str]]) -> list[str]:
+def _shortest_cycle(start: str, component: set[str], requires: dict[str, list[str]]) -> list[str]:
     came_from: dict[str, str] = {}
     queue = deque([start])
     while start not in came_from:
         node = queue.popleft()
         for target in requires[node]:
-            if target in knot and target not in came_from:
+            if target in component and target not in came_from:
                 came_from[target] = node
                 queue.append(target)
     path = [start, came_from[start]]

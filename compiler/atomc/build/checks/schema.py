@@ -1,11 +1,11 @@
-"""An atom against its kind."""
+"""Checks an atom against its kind: required fields, field types and repeated keys."""
 
 from collections.abc import Iterator, Sequence
 
 from atomc.language.atom import Atom
 from atomc.language.kinds.registry import Registry
 from atomc.language.links import REFERENCE
-from atomc.language.syntax.tree import Field, List, Object, Scalar, Value, canonical, is_empty
+from atomc.language.syntax.tree import Field, List, Object, Scalar, Value, canonical, children, is_empty
 from atomc.support.diagnostics import Diagnostic, Related, diagnose, quoted
 from atomc.support.spelling import did_you_mean, nearest
 
@@ -33,7 +33,7 @@ def check_schema(atom: Atom, registry: Registry) -> Iterator[Diagnostic]:
         if value is None or is_empty(value):
             near = nearest(key, atom.by_key.keys() - {*kind.required, *kind.fields}) if value is None else None
             message = f"every {kind.name} needs `{key}`, and this one has none"
-            yield atom.diagnose("missing-field", message, value, hint=near and f"is `{near}` a slip for it?")
+            yield atom.diagnose("missing-field", message, value, hint=near and f"is `{near}` a misspelling of it?")
     for key, expected in kind.fields.items():
         for field in atom.by_key.get(canonical(key), ()):
             yield from _check_type(atom, field, expected)
@@ -41,20 +41,20 @@ def check_schema(atom: Atom, registry: Registry) -> Iterator[Diagnostic]:
 
 def _check_type(atom: Atom, field: Field, expected: str | Sequence[str]) -> Iterator[Diagnostic]:
     value, found, hint = field.value, _type_of(field.value), None
-    shown = quoted(value.content) if isinstance(value, Scalar) else _NOUNS[found]
+    actual = quoted(value.content) if isinstance(value, Scalar) else _NOUNS[found]
     if isinstance(expected, str):
         if found == expected or (found, expected) == ("ref", "text"):
             return
         wanted = _NOUNS[expected]
         if isinstance(value, Scalar):
-            shown = f"the text {shown}" if value.type == "STRING" else shown
+            actual = f"the text {actual}" if value.type == "STRING" else actual
             hint = {"text": "put it in quotes", "list": "put it in `[ ]`", "ref": "write `@scope/name`"}.get(expected)
     else:
         if isinstance(value, Scalar) and value.content in expected:
             return
         wanted = "one of " + ", ".join(f"`{choice}`" for choice in expected)
         hint = did_you_mean(nearest(value.content, expected)) if isinstance(value, Scalar) else None
-    yield atom.diagnose("wrong-type", f"`{field.key}` must be {wanted}, not {shown}", value, hint=hint)
+    yield atom.diagnose("wrong-type", f"`{field.key}` must be {wanted}, not {actual}", value, hint=hint)
 
 
 def _type_of(value: Value) -> str:
@@ -71,10 +71,10 @@ def _repeated_keys(atom: Atom, value: List | Object) -> Iterator[Diagnostic]:
         for field in value.fields:
             if (first := seen.setdefault(field.key, field)) is not field:
                 merges = value is atom.node.body and canonical(field.key) in atom.verbs
-                effect = "their edges are merged" if merges else "the first counts, though full.md shows both"
+                effect = "their edges are merged" if merges else "the first is used, though full.md shows both"
                 message = f"the key {quoted(field.key)} is given again"
                 related = [Related(atom.place(first), "it is first given here")]
-                yield atom.diagnose("repeated-key", message, field, hint=f"{effect}; make them one", related=related)
-    for child in value.items if isinstance(value, List) else [field.value for field in value.fields]:
+                yield atom.diagnose("repeated-key", message, field, hint=f"{effect}; combine them", related=related)
+    for child in children(value):
         if not isinstance(child, Scalar):
             yield from _repeated_keys(atom, child)

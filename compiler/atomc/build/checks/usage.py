@@ -1,4 +1,4 @@
-"""Whether what an atom points at is there, is current, and is of a kind that makes sense."""
+"""Checks that the atoms which an atom refers to exist, are not deprecated, and are of a suitable kind."""
 
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
@@ -10,32 +10,44 @@ from atomc.language.links import MUST_AVOID, SUPERSEDED_BY
 from atomc.support.diagnostics import Diagnostic, Related, diagnose
 from atomc.support.spelling import IdSpeller, did_you_mean
 
-# Real corpora link nearly any kind to any other, so only what cannot be meant is listed.
-_WARNINGS = set(TO_AVOID)
-_INERT = {"term", "value", "category", "taxonomy", "persona", "voice", "provocation", "scope", "collection", "template"}
+# Real corpora link nearly any kind to any other, so only combinations that make no sense are listed.
+_TO_AVOID = set(TO_AVOID)
+_PASSIVE = {
+    "term",
+    "value",
+    "category",
+    "taxonomy",
+    "persona",
+    "voice",
+    "provocation",
+    "scope",
+    "collection",
+    "template",
+}
+#: For each verb: the kinds that it should not point at, the reason, and a hint.
 _UNSUITABLE_TARGETS = {
-    "validates-with": (_INERT | _WARNINGS, "cannot test anything", "point at a check, a rule or a metric"),
-    "requires": (_WARNINGS, "is something to avoid", "use `see-also`, or `must-avoid` in a contract"),
-    "compatible": (_WARNINGS, "is something to avoid", "use `conflicts`"),
+    "validates-with": (_PASSIVE | _TO_AVOID, "cannot test anything", "point at a check, a rule or a metric"),
+    "requires": (_TO_AVOID, "is something to avoid", "use `see-also`, or `must-avoid` in a contract"),
+    "compatible": (_TO_AVOID, "is something to avoid", "use `conflicts`"),
     "supplies-to": ({"source"}, "is a work to cite", "use `derived-from`"),
 }
-#: `extends` and `specializes` stay within one of these.
+#: `extends` and `specializes` may only join two kinds of the same family.
 _FAMILIES = (
     {"rule", "constraint", "principle", "check", "pattern", "tradeoff", "fact", "method"},
     {"method", "step", "transform", "tool", "check", "pattern", "template"},
     {"term", "category", "taxonomy", "type", "value", "metric", "fact", "scope", "collection"},
     {"example", "pattern", "template"},
     {"persona", "voice"},
-    _WARNINGS,
+    _TO_AVOID,
 )
-#: Links that may rightly lead to a deprecated atom.
+#: The verbs that may point at a deprecated atom.
 _HISTORICAL = ("derived-from", "conflicts", "contradicts", MUST_AVOID)
 
 
 def check_mentions(
     graph: Graph, mentions: Iterable[tuple[AtomEntry, list[Link]]], unparsed: Collection[str]
 ) -> Iterator[Diagnostic]:
-    """References outside edges. In quotes, one to a scope that the corpus lacks may be an npm package."""
+    """Check references outside edges. A quoted one with an unknown scope is skipped, as it may be an npm package."""
     scopes = {atom_id.partition("/")[0] for atom_id in graph.entries}
     names = {name for atom_id in graph.entries if "-" in (name := atom_id.partition("/")[2])}
     speller = cache(lambda: IdSpeller(graph.entries))
@@ -51,26 +63,28 @@ def check_mentions(
 
 
 def check_links(graph: Graph, built_in: Collection[str]) -> Iterator[Diagnostic]:
-    """Nothing is known of what suits a custom kind, so only edges between `built_in` kinds are judged."""
+    """Report deprecated targets and unsuitable edges. Suitability is only known for `built_in` kinds."""
     for entry in graph.entries.values():
         for link in entry.links:
             if target := graph.entries.get(graph.target(entry, link)):
                 yield from _deprecated(graph, entry, link, target)
-                if entry.kind in built_in and target.kind in built_in and (fault := _unsuitable(entry, link, target)):
-                    yield diagnose("unsuitable-edge", fault[0], entry.place_of(link), atom=entry.id, hint=fault[1])
+                if entry.kind in built_in and target.kind in built_in:
+                    yield from _unsuitable(entry, link, target)
 
 
-def _unsuitable(entry: AtomEntry, link: Link, target: AtomEntry) -> tuple[str, str] | None:
+def _unsuitable(entry: AtomEntry, link: Link, target: AtomEntry) -> Iterator[Diagnostic]:
     kinds = {entry.kind, target.kind}
+    unsuitable, why, hint = _UNSUITABLE_TARGETS.get(link.verb, ((), "", ""))
     if link.verb in ("extends", "specializes") and len(kinds) > 1 and not any(kinds <= it for it in _FAMILIES):
-        return (
-            f"this {entry.kind} {link.verb} the {target.kind} `{target.id}`, a thing of another sort",
+        message, hint = (
+            f"this {entry.kind} {link.verb} `{target.id}`, of the unrelated kind {target.kind}",
             "use `related`",
         )
-    unsuitable, why, hint = _UNSUITABLE_TARGETS.get(link.verb, ((), "", ""))
-    if target.kind in unsuitable and entry.kind not in _WARNINGS:
-        return f"`{link.verb}` leads to the {target.kind} `{target.id}`, which {why}", hint
-    return None
+    elif target.kind in unsuitable and entry.kind not in _TO_AVOID:
+        message = f"`{link.verb}` points at the {target.kind} `{target.id}`, which {why}"
+    else:
+        return
+    yield diagnose("unsuitable-edge", message, entry.place_of(link), atom=entry.id, hint=hint)
 
 
 def _deprecated(graph: Graph, entry: AtomEntry, link: Link, target: AtomEntry) -> Iterator[Diagnostic]:

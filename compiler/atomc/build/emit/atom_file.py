@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from atomc.build.emit.graph_file import edge_list
@@ -65,7 +65,7 @@ def _content_hash(atom: Atom, projections: Projections) -> str:
     return hashlib.sha256(compact.encode()).hexdigest()
 
 
-def _optional(atom: Atom, edges: list[tuple[str, str]]) -> Iterator[tuple[str, Any]]:
+def _optional(atom: Atom, edges: Sequence[tuple[str, str]]) -> Iterator[tuple[str, Any]]:
     yield "sources", list(_sources(atom))
     if atom.deprecated:
         lifecycle = {"deprecated_at": atom.deprecated_at, "superseded_by": atom.successor}

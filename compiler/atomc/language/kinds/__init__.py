@@ -1,1 +1,1 @@
-"""What kinds there are, and where they come from."""
+"""Kinds of atom: the built-in ones, and those from kind files and plugins."""

@@ -1,4 +1,4 @@
-"""Kinds declared in `kinds/NAME.yaml`."""
+"""Reads the kinds that are declared in `kinds/NAME.yaml`."""
 
 from pathlib import Path
 from typing import Any
@@ -7,7 +7,6 @@ import yaml
 
 from atomc.language.kinds.kind import KIND_NAME, LAYOUTS, TYPES, Kind
 from atomc.support import formats
-from atomc.support.diagnostics import config_error
 from atomc.support.files.disk import shown
 from atomc.support.files.yamlfile import YamlFile
 
@@ -16,14 +15,13 @@ _KEYS = ("format", "name", "description", *_LISTS, "fields", "layout")
 
 
 def read_kind(path: Path) -> Kind:
-    """Read a kind file, or raise `ConfigError` with its place."""
+    """Read a kind file, or raise `ConfigError` with the position of the mistake."""
     file = YamlFile(path, shown(path))
     file.check_format(formats.KIND_FILE)
     nodes = file.mapping(file.root, "a kind file", _KEYS)
     name = file.text(nodes["name"], "name") if "name" in nodes else path.stem
     if not KIND_NAME.fullmatch(name):
-        place = file.place(nodes.get("name", file.root))
-        raise config_error(f"a kind's name must be one word, not `{name}`", place)
+        raise file.error(nodes.get("name", file.root), f"a kind's name must be one word, not `{name}`")
 
     settings: dict[str, Any] = {key: file.texts(nodes[key], key) for key in _LISTS if key in nodes}
     if "description" in nodes:

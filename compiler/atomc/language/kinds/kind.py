@@ -15,7 +15,7 @@ KIND_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
 
 
 class Projections(NamedTuple):
-    """An atom's three Markdown texts. `claim` is the index's line for it; by default, the summary's first."""
+    """An atom's three Markdown texts. `claim` is its line in the index; by default, the summary's first line."""
 
     summary: str
     core: str
@@ -24,7 +24,7 @@ class Projections(NamedTuple):
 
 
 class SplitContext(NamedTuple):
-    """What a splitter may use besides the atom."""
+    """The helpers and limits that a splitter receives with the atom."""
 
     #: Counts a text's tokens with the project's tokenizer.
     count_tokens: Callable[[str], int]
@@ -32,7 +32,7 @@ class SplitContext(NamedTuple):
     aims: Mapping[str, int]
     #: Token ceilings of `summary` and `core`.
     ceilings: Mapping[str, int]
-    #: Returns what the default splitter makes of this atom.
+    #: Returns the default splitter's projections of this atom.
     default: Callable[[], Projections]
 
 
@@ -41,7 +41,7 @@ Splitter: TypeAlias = Callable[[Atom, SplitContext], Projections]
 
 @dataclass(frozen=True)
 class Kind:
-    """A kind of atom. In `core` and `full`, a key that ends in `*` stands for every key that starts so."""
+    """A kind of atom. In `core` and `full`, a key that ends in `*` matches every key with that prefix."""
 
     name: str
     _: KW_ONLY
@@ -55,7 +55,7 @@ class Kind:
     required: Sequence[str] = ()
     #: Each field's type: one of `TYPES`, or the values that it may take.
     fields: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
-    #: How fields are set in Markdown: one of `LAYOUTS`.
+    #: How each field is rendered as Markdown: one of `LAYOUTS`.
     layout: Mapping[str, str] = field(default_factory=dict)
     #: Replaces the default splitter, which renders templates.
     splitter: Splitter | None = None
@@ -76,7 +76,7 @@ class Kind:
 
 
 class Finding(NamedTuple):
-    """What a check found. It is shown at the top-level `field`, or else at the atom's header."""
+    """A problem that a check found. It is reported at the top-level `field`, or else at the atom's header."""
 
     message: str
     field: str = ""
@@ -87,12 +87,12 @@ class Finding(NamedTuple):
 class Check:
     """A check that `atomc check` runs on every atom."""
 
-    #: In kebab-case. Start it with the plugin's name, so that it stays clear of atomc's own codes.
+    #: In kebab-case. Start it with the plugin's name, so that it cannot collide with a built-in code.
     code: str
     run: Callable[[Atom], Iterable[Finding] | None]
     _: KW_ONLY
     severity: Severity = "warning"
-    #: What `atomc explain` prints.
+    #: The explanation that `atomc explain` prints.
     reason: str = ""
 
     def __post_init__(self) -> None:
@@ -104,7 +104,7 @@ class Check:
 
 @dataclass(frozen=True, kw_only=True)
 class Plugin:
-    """What an entry point in the group `atomc.kinds` names."""
+    """The kinds, checks and templates that a package provides through the entry-point group `atomc.kinds`."""
 
     kinds: Sequence[Kind] = ()
     checks: Sequence[Check] = ()

@@ -1,4 +1,4 @@
-"""Where a project keeps its kinds and templates."""
+"""Finds a project's kind files and templates."""
 
 from pathlib import Path
 
@@ -12,6 +12,6 @@ def kind_files(root: Path) -> list[Path]:
 
 
 def template_files(folder: Path) -> list[Path]:
-    """The templates of atoms in a `templates/` folder, which may hold much else."""
+    """Return the atom templates in a `templates/` folder, ignoring any other files there."""
     found = (path for part in ("kinds", "projections") for path in (folder / part).rglob("*.j2"))
     return sorted(path for path in found if not path.name.startswith("."))

@@ -1,4 +1,4 @@
-"""Loading the packages that `atomc.toml` lists under `plugins`."""
+"""Loads the packages that `atomc.toml` lists under `plugins`."""
 
 import re
 from importlib import metadata
@@ -13,18 +13,18 @@ from atomc.support.spelling import did_you_mean, nearest
 GROUP = "atomc.kinds"
 
 
-class Installed(NamedTuple):
+class LoadedPlugin(NamedTuple):
     name: str
     module: str
     plugin: Plugin
 
 
-def load_plugins(config: Config) -> list[Installed]:
-    """Import the listed plugins, and no other. A name is an entry point's or its distribution's."""
+def load_plugins(config: Config) -> list[LoadedPlugin]:
+    """Import only the listed plugins. Each is named by its entry point or by its distribution."""
     entry_points = sorted(metadata.entry_points(group=GROUP), key=lambda point: (point.name, point.value))
-    loaded: dict[str, Installed] = {}
+    loaded: dict[str, LoadedPlugin] = {}
     for name in config.plugins:
-        wanted = [point for point in entry_points if _normal(name) in _names(point)]
+        wanted = [point for point in entry_points if _normalize(name) in _names(point)]
         if not wanted:
             hint = did_you_mean(nearest(name, [point.name for point in entry_points]))
             hint = hint or "install its package where atomc is installed"
@@ -32,19 +32,19 @@ def load_plugins(config: Config) -> list[Installed]:
             raise ConfigError(diagnose("broken-plugin", message, config.place("plugins"), hint=hint))
         for point in wanted:
             try:
-                loaded[point.value] = Installed(name, point.module, _as_plugin(point.load()))
+                loaded[point.value] = LoadedPlugin(name, point.module, _as_plugin(point.load()))
             except (Exception, SystemExit) as error:
                 message = f"the plugin `{name}` cannot be loaded: {type(error).__name__}: {error}"
                 raise ConfigError(diagnose("broken-plugin", message, config.place("plugins"))) from error
     return list(loaded.values())
 
 
-def _normal(name: str) -> str:
+def _normalize(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
 
 
 def _names(point: metadata.EntryPoint) -> set[str]:
-    return {_normal(point.name), _normal(point.dist.name if point.dist else point.name)}
+    return {_normalize(point.name), _normalize(point.dist.name if point.dist else point.name)}
 
 
 def _as_plugin(found: object) -> Plugin:

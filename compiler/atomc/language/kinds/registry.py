@@ -1,4 +1,4 @@
-"""The kinds of one project: built in, then from plugins, then from its own files."""
+"""The registry of a project's kinds: built-in, from plugins, and from kind files."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -14,24 +14,29 @@ from atomc.support.resources import data_folder
 from atomc.support.spelling import did_you_mean, nearest
 
 BUILT_IN = "built-in"
-#: Stands for every kind that nothing declares. With no fields to choose by, core takes them as they come.
+#: Used for any kind that is not declared. Its core takes the atom's fields in source order.
 UNDECLARED = Kind("undeclared", claim=("claim", "statement", "definition", "meaning", "summary"), core=("*",))
 
 
-class Registered(NamedTuple):
+class RegisteredKind(NamedTuple):
     kind: Kind
     #: `built-in`, `plugin NAME`, or the kind file's path in the project.
     origin: str
 
 
+class RegisteredCheck(NamedTuple):
+    check: Check
+    origin: str
+
+
 class Registry:
-    """A later source of kinds or templates shadows an earlier one, but two of one rank may not clash."""
+    """Kind files override plugins, which override built-in kinds. Two files or two plugins may not share a kind."""
 
     def __init__(self, config: Config) -> None:
-        self.kinds: dict[str, Registered] = {}
-        #: The checks of plugins by code, each with its origin.
-        self.checks: dict[str, tuple[Check, str]] = {}
-        #: Folders of templates, each with the prefix by which messages name its files. The last wins.
+        self.kinds: dict[str, RegisteredKind] = {}
+        #: The checks of plugins, by code.
+        self.checks: dict[str, RegisteredCheck] = {}
+        #: Folders of templates, each with the prefix that messages show for its files. Later ones override.
         self.template_folders: list[tuple[Path, str]] = [(data_folder("templates"), "atomc/templates/")]
         self._register(builtin.PLUGIN, BUILT_IN)
         if config.plugins:
@@ -39,33 +44,32 @@ class Registry:
         self._add_files(config.root)
         self.template_folders.append((config.root / TEMPLATES, "templates/"))
 
-    def get(self, name: str) -> Registered:
-        return self.kinds.get(name) or Registered(UNDECLARED, BUILT_IN)
+    def get(self, name: str) -> RegisteredKind:
+        return self.kinds.get(name) or RegisteredKind(UNDECLARED, BUILT_IN)
 
-    def named(self, name: str) -> Registered:
-        """A kind that a user asks for by name, and which must exist."""
+    def named(self, name: str) -> RegisteredKind:
+        """Return the kind that a user asked for, or raise `ConfigError` if there is none."""
         if name not in self.kinds:
             hint = did_you_mean(nearest(name, self.kinds)) or "`atomc kinds` lists them"
             raise config_error(f"unknown kind `{name}`", hint=hint)
         return self.kinds[name]
 
     def _register(self, plugin: Plugin, origin: str) -> None:
-        self.kinds |= {kind.name: Registered(kind, origin) for kind in plugin.kinds}
-        self.checks |= {check.code: (check, origin) for check in plugin.checks}
+        self.kinds |= {kind.name: RegisteredKind(kind, origin) for kind in plugin.kinds}
+        self.checks |= {check.code: RegisteredCheck(check, origin) for check in plugin.checks}
         if plugin.templates is not None:
             self.template_folders.append((Path(plugin.templates), f"{origin}: "))
 
     def _add_plugins(self, config: Config) -> None:
         from atomc.language.kinds.plugins import load_plugins
 
-        for name, _, plugin in load_plugins(config):
+        for name, _module, plugin in load_plugins(config):
             for kind in plugin.kinds:
                 if (other := self.get(kind.name).origin) != BUILT_IN:
-                    message = f"the kind `{kind.name}` is declared by both plugin {name} and {other}"
-                    raise ConfigError(diagnose("broken-plugin", message, config.place("plugins")))
-            if taken := sorted({check.code for check in plugin.checks} & self.checks.keys()):
-                message = f"the code `{taken[0]}` is declared by both plugin {name} and {self.checks[taken[0]][1]}"
-                raise ConfigError(diagnose("broken-plugin", message, config.place("plugins")))
+                    raise _declared_twice(config, f"the kind `{kind.name}`", name, other)
+            for check in plugin.checks:
+                if check.code in self.checks:
+                    raise _declared_twice(config, f"the code `{check.code}`", name, self.checks[check.code].origin)
             self._register(plugin, f"plugin {name}")
         codes = {*SEVERITIES, *self.checks}
         for code in sorted(config.severity.keys() - codes):
@@ -86,3 +90,8 @@ class Registry:
             self._register(Plugin(kinds=[kind]), f"kinds/{path.name}")
         if problems:
             raise ConfigError(*problems)
+
+
+def _declared_twice(config: Config, what: str, plugin: str, other: str) -> ConfigError:
+    message = f"{what} is declared by both plugin {plugin} and {other}"
+    return ConfigError(diagnose("broken-plugin", message, config.place("plugins")))

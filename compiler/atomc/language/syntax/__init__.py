@@ -1,1 +1,1 @@
-"""Reading `.prime` text into a syntax tree."""
+"""Parses `.prime` text into a syntax tree, and formats it."""

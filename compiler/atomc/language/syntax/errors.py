@@ -1,4 +1,4 @@
-"""Syntax errors, in the author's words and at the place where the mistake began."""
+"""Builds syntax errors, which avoid grammar terms and point at the start of the mistake."""
 
 import re
 from typing import NamedTuple
@@ -17,7 +17,7 @@ _LEGACY_MERGE = re.compile(rf"(override|append|extend)[ \t]+({_WORD})((?:\.{_WOR
 _LEGACY_FIELD = re.compile(rf'({_WORD})(\([^()\n]*\))?[ \t]*([{{\["])')
 _ASSIGNMENT = re.compile(rf"({_WORD})[ \t]*=")
 _CONFLICT = re.compile(r"<{7}|={7}|>{7}")
-_MEANT = {"{": "{ … }", "[": "[ … ]", '"': '"…"'}
+_VALUE_EXAMPLES = {"{": "{ … }", "[": "[ … ]", '"': '"…"'}
 
 
 class Opener(NamedTuple):
@@ -28,7 +28,7 @@ class Opener(NamedTuple):
     indent: int
 
 
-def mistake(source: Source, start: int, end: int, message: str, hint: str | None = None) -> ParseError:
+def syntax_error(source: Source, start: int, end: int, message: str, hint: str | None = None) -> ParseError:
     return ParseError(diagnose("syntax", message, source.place(start, end), hint=hint))
 
 
@@ -51,17 +51,17 @@ def unclosed_quote(source: Source, start: int) -> ParseError:
         hint = f'the curly quote {curly[1]} does not end a string: type a straight `"`'
     elif quote == '"' and re.compile(r'[^\n]*\\"[ \t,]*$', re.MULTILINE).match(source.text, start):
         hint = r"`\"` does not end a string: write a final backslash as `\\`"
-    return mistake(source, start, start + len(quote), f"this `{quote}` is never closed", hint)
+    return syntax_error(source, start, start + len(quote), f"this `{quote}` is never closed", hint)
 
 
 def curly_quote(source: Source, at: int) -> ParseError:
     message = f"the curly quote {source.text[at]} does not start a string"
-    return mistake(source, at, at + 1, message, 'type straight quotes, `"…"`; word processors replace them')
+    return syntax_error(source, at, at + 1, message, 'type straight quotes, `"…"`; word processors replace them')
 
 
 def missing_value(source: Source, key: Scalar) -> ParseError:
     hint = 'write one after the colon, or `""` for none'
-    return mistake(source, key.start, key.end, f"the field {quoted(key.text)} has no value", hint)
+    return syntax_error(source, key.start, key.end, f"the field {quoted(key.text)} has no value", hint)
 
 
 def unexpected(source: Source, token: Scalar, previous: Scalar | None, stack: list[Opener]) -> ParseError:
@@ -70,13 +70,13 @@ def unexpected(source: Source, token: Scalar, previous: Scalar | None, stack: li
     if previous and previous.type == "KEY":
         return missing_value(source, previous)
     if _CONFLICT.match(text, start):
-        return mistake(source, start, start + 7, "this is a merge conflict marker", "finish the merge")
+        return syntax_error(source, start, start + 7, "this is a merge conflict marker", "finish the merge")
     if token.type == "$END" and stack:
         return unclosed_bracket(source, stack[-1].start)
     if token.text and token.text[0] in CURLY_QUOTES:
         return curly_quote(source, start)
     if token.text.startswith("#"):
-        return mistake(source, start, start + 1, "`#` does not start a comment", "comments start with `//`")
+        return syntax_error(source, start, start + 1, "`#` does not start a comment", "comments start with `//`")
     if not stack:
         return _outside_atom(source, token, previous)
     opener = stack[-1]
@@ -86,51 +86,59 @@ def unexpected(source: Source, token: Scalar, previous: Scalar | None, stack: li
     if dedented and (token.type == "LBRACE" or (_HEADER.match(text, start) and not _LEGACY_MERGE.match(text, start))):
         return unclosed_bracket(source, opener.start, start)
     if token.type == "_COMMA":
-        return mistake(source, start, token.end, "this comma has no value before it", "remove it")
+        return syntax_error(source, start, token.end, "this comma has no value before it", "remove it")
     if token.text in ("]", ")"):
-        return mistake(source, start, token.end, f"this `{token.text}` closes nothing", "remove it, or quote the text")
+        return syntax_error(
+            source, start, token.end, f"this `{token.text}` has no opening bracket", "remove it, or quote the text"
+        )
     return _not_a_field(source, token, previous)
 
 
 def _outside_atom(source: Source, token: Scalar, previous: Scalar | None) -> ParseError:
-    start, end, shape = token.start, token.end, "an atom looks like `rule MyName { … }`"
+    start, end, example = token.start, token.end, "an atom looks like `rule MyName { … }`"
     if token.type == "$END" and previous:
-        return mistake(source, previous.start, previous.end, "the file ends before this atom's `{`", shape)
+        return syntax_error(source, previous.start, previous.end, "the file ends before this atom's `{`", example)
     if token.text in ("}", "]", ")"):
-        return mistake(source, start, end, f"this `{token.text}` closes nothing", "remove it, or the `}` before it")
+        return syntax_error(
+            source, start, end, f"this `{token.text}` has no opening bracket", "remove it, or the `}` before it"
+        )
     if token.type == "_EXTENDS":
         hint = "write the field `extends: @scope/name` inside the atom"
-        return mistake(source, start, end, "only the legacy `prime` header takes `extends`", hint)
+        return syntax_error(source, start, end, "only the legacy `prime` header takes `extends`", hint)
     if token.type == "_COLON" and previous and previous.type == "WORD" and previous.indent >= 0:
         message = f"the field {quoted(previous.text)} is outside any atom"
-        return mistake(source, previous.start, end, message, f"look for a `}}` too many or a `{{` too few; {shape}")
+        return syntax_error(
+            source, previous.start, end, message, f"look for an extra `}}` or a missing `{{`; {example}"
+        )
     if previous is None or previous.type in ("RBRACE", "DECORATOR"):
-        return mistake(source, start, end, f"expected an atom, but found {quoted(token.text)}", shape)
+        return syntax_error(source, start, end, f"expected an atom, but found {quoted(token.text)}", example)
     if token.type == "LBRACE":
-        return mistake(source, start, end, f"expected a name after {quoted(previous.text)}", shape)
+        return syntax_error(source, start, end, f"expected a name after {quoted(previous.text)}", example)
     message = f"did not expect {quoted(token.text)} in an atom's header"
-    return mistake(source, start, end, message, f"{shape}, with a name of ASCII letters, digits, `-` and `_`")
+    return syntax_error(source, start, end, message, f"{example}, with a name of ASCII letters, digits, `-` and `_`")
 
 
 def _not_a_field(source: Source, token: Scalar, previous: Scalar | None) -> ParseError:
     text, start = source.text, token.start
     if legacy := _LEGACY_MERGE.match(text, start):
         verb, key, path, bracket = legacy.groups()
-        value = _MEANT[bracket]
+        value = _VALUE_EXAMPLES[bracket]
         for inner in reversed(path.split(".")[1:]):
             value = f"{{ {inner}: {value} }}"
         hint = f"nothing is inherited, so write the whole field: `{key}: {value}`"
-        return mistake(source, start, legacy.end() - 1, f"the legacy `{verb}` statement is not supported", hint)
+        return syntax_error(source, start, legacy.end() - 1, f"the legacy `{verb}` statement is not supported", hint)
     if previous and previous.type == "_COMMA" and token.indent < 0:
         message = "a comma ended the value, and what follows is not a field"
-        return mistake(source, start, token.end, message, "put the whole value in quotes, or in `[ ]` for a list")
+        return syntax_error(source, start, token.end, message, "put the whole value in quotes, or in `[ ]` for a list")
     if legacy := _LEGACY_FIELD.match(text, start):
         key, typed, bracket = legacy.groups()
-        value = f'{{ type: {typed[1:-1]}, description: "…" }}' if typed else _MEANT[bracket]
-        return mistake(source, start, start + len(key), f"the field `{key}` has no colon", f"write `{key}: {value}`")
+        value = f'{{ type: {typed[1:-1]}, description: "…" }}' if typed else _VALUE_EXAMPLES[bracket]
+        return syntax_error(
+            source, start, start + len(key), f"the field `{key}` has no colon", f"write `{key}: {value}`"
+        )
     hint = 'a field is `key: value`; quote a key that is not one ASCII word, and use `"""` for several lines'
     if assignment := _ASSIGNMENT.match(text, start):
         hint = f"write `{assignment[1]}: …`"
     elif token.text == "-":
         hint = 'a list is written `["one", "two"]`'
-    return mistake(source, start, token.end, f"expected a field, but found {quoted(token.text)}", hint)
+    return syntax_error(source, start, token.end, f"expected a field, but found {quoted(token.text)}", hint)

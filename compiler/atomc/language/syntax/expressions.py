@@ -1,11 +1,11 @@
-"""Unquoted values that mean their own text: signatures, unions, predicates, lines of prose."""
+"""Scans expressions: unquoted values that are kept as text, such as signatures, unions and lines of prose."""
 
 import re
 
 from atomc.language.syntax import errors
 from atomc.support.text.source import Source
 
-_NOTABLE = re.compile(r'[\n,()\[\]{}"]|//|/\*')
+_DELIMITER = re.compile(r'[\n,()\[\]{}"]|//|/\*')
 _STRING = re.compile(r'"""[\s\S]*?"""|"[^"\\]*(?:\\[\s\S][^"\\]*)*"')
 _REST_OF_URL = re.compile(r'[^\s,()\[\]{}"]*')
 _REST_OF_LINE = re.compile(r"[^\n]*")
@@ -15,13 +15,13 @@ _LONGEST_INNER_COMMENT = 1000
 
 
 def expression(source: Source, start: int, *, prose: bool) -> tuple[str, int]:
-    """The text of the expression at `start`, and the offset at which it ends. Commas do not end a prose line."""
+    """Return the text of the expression at `start`, and its end offset. With `prose`, commas do not end it."""
     text = source.text
     opened: list[int] = []
     kept: list[str] = []
     kept_from = at = start
     end = len(text)
-    while found := _NOTABLE.search(text, at):
+    while found := _DELIMITER.search(text, at):
         mark, here, at = found[0], found.start(), found.end()
         if mark == '"':
             at = _string_end(source, here)
@@ -29,14 +29,14 @@ def expression(source: Source, start: int, *, prose: bool) -> tuple[str, int]:
             opened.append(here)
             if len(opened) > errors.MAX_DEPTH:
                 raise errors.too_deep(source, here)
-        elif mark in ("//", "/*") and (resume := _past_false_comment(text, start, here)):
+        elif mark in ("//", "/*") and (resume := _skip_url_or_glob(text, start, here)):
             at = resume
         elif not opened and not (prose and mark == ","):
             end = here
             break
         elif mark in ")]}":
             _close(source, opened.pop(), here)
-        elif mark in ("//", "/*") and (resume := _past_inner_comment(text, here)):
+        elif mark in ("//", "/*") and (resume := _skip_inner_comment(text, here)):
             kept.append(text[kept_from:here])
             kept_from = at = resume
     if opened:
@@ -49,7 +49,7 @@ def expression(source: Source, start: int, *, prose: bool) -> tuple[str, int]:
 
 def _string_end(source: Source, start: int) -> int:
     string = _STRING.match(source.text, start)
-    # A string that runs over lines and straight into a word ended at the next string's opening quote.
+    # If a multi-line string is directly followed by a word, its closing quote really opens the next string.
     if not string or ("\n" in string[0] and source.text[string.end() : string.end() + 1] not in " \t\n,)]}"):
         raise errors.unclosed_quote(source, start)
     return string.end()
@@ -62,8 +62,8 @@ def _close(source: Source, opener: int, closer: int) -> None:
         raise errors.unclosed_bracket(source, opener, closer)
 
 
-def _past_false_comment(text: str, start: int, at: int) -> int:
-    """Where to go on if the `//` or `/*` at `at` belongs to a URL or a glob, else 0."""
+def _skip_url_or_glob(text: str, start: int, at: int) -> int:
+    """Return the offset to resume at if the `//` or `/*` at `at` belongs to a URL or a glob, else 0."""
     if text[at + 1] == "/":
         url = text[at - 1] == ":" and at - start > 1 and text[at - 2].isalnum() and _REST_OF_URL.match(text, at)
         return url.end() if url else 0
@@ -71,8 +71,8 @@ def _past_false_comment(text: str, start: int, at: int) -> int:
     return at + 2 if text[at - 1] not in " \t\n" and following != " " and not following.isalnum() else 0
 
 
-def _past_inner_comment(text: str, at: int) -> int:
-    """Where a comment inside brackets ends, or 0 if it is text, like the division in `max(a // b)`."""
+def _skip_inner_comment(text: str, at: int) -> int:
+    """Return the end of a comment inside brackets, or 0 if it is not one, like the division in `max(a // b)`."""
     if text[at + 1] == "*":
         close = text.find("*/", at + 2, at + _LONGEST_INNER_COMMENT)
         return close + 2 if close >= 0 else 0

@@ -1,4 +1,4 @@
-"""The meaning of quoted strings, triple-quoted text and pipe blocks."""
+"""Reads and writes quoted strings, triple-quoted text and pipe blocks."""
 
 import re
 import textwrap
@@ -16,7 +16,7 @@ def unescape(body: str) -> str:
 
 
 def string(spelling: str) -> tuple[str, str]:
-    """The text and the readable content of `"…"`."""
+    """Return the `Scalar.text` and `Scalar.content` of a quoted string."""
     body = spelling[1:-1]
     if "\\" not in body and "\n" not in body:
         return body, body.strip(" \t")
@@ -25,13 +25,13 @@ def string(spelling: str) -> tuple[str, str]:
 
 
 def raw(spelling: str) -> tuple[str, str]:
-    """The text and the readable content of a triple-quoted string."""
+    """Return the `Scalar.text` and `Scalar.content` of a triple-quoted string."""
     body = spelling[3:-3]
     return body.removeprefix("\n"), _trim(_dedent(body))
 
 
 def block(text: str, marker_end: int, key_indent: int) -> tuple[str, int]:
-    """The text of the pipe block under the marker, and the offset at which its last line ends."""
+    """Return the text of the pipe block below the marker, and the offset at which its last line ends."""
     lines: list[str] = []
     indent, end, at = 0, marker_end, marker_end
     while line := _LINE.match(text, at):
@@ -48,7 +48,7 @@ def block(text: str, marker_end: int, key_indent: int) -> tuple[str, int]:
 
 
 def _dedent(body: str) -> str:
-    """Remove the indentation that all lines share. The first shares its line with the quote, and has none."""
+    """Remove common indentation. The first line is ignored, because it follows the opening quote."""
     first, newline, rest = body.partition("\n")
     return first.lstrip(" \t") + newline + textwrap.dedent(rest)
 
@@ -64,7 +64,7 @@ def _trim(text: str) -> str:
 
 
 def spell(text: str) -> str:
-    """The quoted string that means `text`."""
+    """Return `text` as a quoted string literal."""
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
 
 

@@ -28,7 +28,10 @@ def parse(source: Source) -> SyntaxTree:
 
 
 class _Builder(Transformer[Token, list[Declaration]]):
-    """One method a rule of the grammar. A header is its kind (None if the body decides) and its words."""
+    """Builds the tree, with a method for each grammar rule.
+
+    A header becomes its kind and its words. The kind is None for a legacy header, where the body decides it.
+    """
 
     def start(self, declarations: list[Declaration]) -> list[Declaration]:
         return declarations
@@ -59,8 +62,8 @@ class _Builder(Transformer[Token, list[Declaration]]):
         return List(children[1:-1], children[0].start, children[-1].end)
 
 
-class _FedByScanner(Lexer):
-    """Stands where Lark would build a lexer of its own."""
+class _NullLexer(Lexer):
+    """Replaces Lark's own lexer, since tokens come from `Scanner`."""
 
     def __init__(self, _configuration: Any) -> None:
         pass
@@ -72,5 +75,5 @@ class _FedByScanner(Lexer):
 @cache
 def _grammar() -> tuple[Lark, Lexicon]:
     text = (data_folder("grammars") / "atom.lark").read_text("utf-8")
-    lark = Lark(text, parser="lalr", lexer=_FedByScanner, transformer=_Builder())
+    lark = Lark(text, parser="lalr", lexer=_NullLexer, transformer=_Builder())
     return lark, Lexicon({terminal.name: terminal.pattern.to_regexp() for terminal in lark.terminals})

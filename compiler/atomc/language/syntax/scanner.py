@@ -1,4 +1,4 @@
-"""Cuts a source into the grammar's terminals, which depend on where the text stands."""
+"""Splits a source into the grammar's tokens. Which token applies depends on the context."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -10,20 +10,20 @@ from atomc.language.syntax.tree import Comment, Scalar
 from atomc.support.diagnostics import ParseError
 from atomc.support.text.source import Source
 
-# No-break and ideographic spaces arrive with pasted text, and byte-order marks with joined files.
+# No-break and ideographic spaces arrive with pasted text, and byte-order marks with concatenated files.
 _BLANK = r"[ \t\f\xa0\u3000\ufeff]"
 _GAP = re.compile(rf"(?:{_BLANK}*+\n)*+({_BLANK}*+)")
 _COMMENT = re.compile(r"//[^\n]*|/\*[\s\S]*?\*/")
 _STRAY = re.compile(r"[\w-]+|[\s\S]")
-# The end of a string that swallowed the start of a later field or list item, up to its opening quote.
-_SWALLOWED = re.compile(r'\n[ \t]*(?:"|[^\n]*:[ \t\[]*"(?:"")?)\Z')
+# The end of an unclosed string that ran on to the opening quote of a later field or list item.
+_RUNAWAY_STRING_END = re.compile(r'\n[ \t]*(?:"|[^\n]*:[ \t\[]*"(?:"")?)\Z')
 _PUNCTUATION = {"{": "LBRACE", "}": "RBRACE", "[": "LBRACKET", "]": "RBRACKET", ",": "_COMMA"}
 _PLAIN_START = frozenset(map(chr, range(0x21, 0x7F))) - {"/"}
 _KEYWORDS = {(0, "prime"): "PRIME", (0, "unit"): "UNIT", (2, "extends"): "_EXTENDS"}
 
 
 class Lexicon:
-    """The grammar's terminals, combined into the questions that the scanner asks."""
+    """The grammar's terminals, combined into the regular expressions that the scanner uses."""
 
     def __init__(self, terminal: Mapping[str, str]) -> None:
         def any_of(*names: str) -> str:
@@ -44,7 +44,7 @@ class Lexicon:
 
 
 class Scanner:
-    """One pass over one source. Text that fits no terminal is a STRAY token, which the grammar refuses."""
+    """Scans one source. Text that matches no terminal becomes a STRAY token, which the parser rejects."""
 
     def __init__(self, source: Source, lexicon: Lexicon) -> None:
         self.source = source
@@ -55,9 +55,9 @@ class Scanner:
         self._previous: Scalar | None = None
         self._line_indent = 0
         self._header_words = 0
-        # A forgotten closer makes a later one close the wrong thing, and the parser fails later still.
-        # This is the first place in the current atom that looked like that.
-        self._suspect: ParseError | None = None
+        # After a missing bracket or quote, the parser only fails much later. This holds the first sign of one
+        # in the current atom, and is reported in place of that later failure.
+        self._likely_error: ParseError | None = None
 
     def tokens(self) -> Iterator[Scalar]:
         """Yield every token, and then `$END`."""
@@ -90,11 +90,11 @@ class Scanner:
             at, wants_value, self._previous = token.end, token.type == "KEY", token
 
     def explain(self, token: Scalar) -> ParseError:
-        """The error for a token that the grammar refused."""
-        return self._suspect or errors.unexpected(self.source, token, self._previous, self._stack)
+        """Return the error for a token that the parser rejected."""
+        return self._likely_error or errors.unexpected(self.source, token, self._previous, self._stack)
 
     def _skip(self, at: int) -> tuple[int, int]:
-        """Pass blanks and comments. Returns the next token's offset, and its indent if it starts a line."""
+        """Skip blanks and comments. Return the next token's offset, and its indent if it starts a line, else -1."""
         text, indent = self._text, -1
         while True:
             gap = _GAP.match(text, at)
@@ -106,13 +106,13 @@ class Scanner:
                 return start, indent
             comment = _COMMENT.match(text, start)
             if not comment:
-                raise errors.mistake(self.source, start, start + 2, "this comment is never closed", "add its `*/`")
+                raise errors.syntax_error(self.source, start, start + 2, "this comment is never closed", "add its `*/`")
             at = comment.end()
             self.comments.append(Comment(comment[0], start, at))
 
     def _open(self, token: Scalar) -> None:
         if not self._stack:
-            self._suspect, self._header_words = None, 0
+            self._likely_error, self._header_words = None, 0
         self._stack.append(Opener(token.text, token.start, self._line_indent))
         if len(self._stack) > errors.MAX_DEPTH:
             raise errors.too_deep(self.source, token.start)
@@ -120,9 +120,9 @@ class Scanner:
     def _close(self, token: Scalar) -> None:
         opener = self._stack.pop()
         if not self._stack:
-            self._suspect = None
-        elif 0 <= token.indent <= self._stack[-1].indent < opener.indent and not self._suspect:
-            self._suspect = errors.unclosed_bracket(self.source, opener.start, token.start)
+            self._likely_error = None
+        elif 0 <= token.indent <= self._stack[-1].indent < opener.indent and not self._likely_error:
+            self._likely_error = errors.unclosed_bracket(self.source, opener.start, token.start)
 
     def _header(self, start: int, indent: int) -> Scalar:
         found = self._lexicon.header.match(self._text, start)
@@ -158,7 +158,7 @@ class Scanner:
         if text[start] == ")":
             return self._stray(start, indent)
         if text[start] in errors.CURLY_QUOTES:
-            raise self._suspect or errors.curly_quote(self.source, start)
+            raise self._likely_error or errors.curly_quote(self.source, start)
         if in_field and (marker := literals.BLOCK_MARKER.match(text, start)):
             if marker[1]:
                 self.comments.append(Comment(marker[1], *marker.span(1)))
@@ -168,22 +168,22 @@ class Scanner:
         try:
             value, end = expression(self.source, start, prose=prose)
         except ParseError as error:
-            raise self._suspect or error from None
+            raise self._likely_error or error from None
         return Scalar("EXPRESSION", value, value, start, end, indent)
 
     def _scalar(self, found: re.Match[str], indent: int, in_field: bool) -> Scalar | None:
-        """The scalar that was found, if it stands alone."""
+        """Return the matched scalar, or None if more text follows and makes it part of an expression."""
         terminal, spelling = found.lastgroup or "", found[0]
         start, end = found.span()
         value = content = spelling
         if terminal == "STRING":
             if spelling == '""' and self._text.startswith('"', end):
-                raise self._suspect or errors.unclosed_quote(self.source, start)
+                raise self._likely_error or errors.unclosed_quote(self.source, start)
             value, content = literals.string(spelling)
         elif terminal == "RAW":
             value, content = literals.raw(spelling)
-        if "\n" in spelling and not self._suspect and _SWALLOWED.match(spelling, spelling.rfind("\n")):
-            self._suspect = errors.unclosed_quote(self.source, start)
+        if "\n" in spelling and not self._likely_error and _RUNAWAY_STRING_END.match(spelling, spelling.rfind("\n")):
+            self._likely_error = errors.unclosed_quote(self.source, start)
         if self._text.startswith(("\n", ","), end):
             return Scalar(terminal, value, content, start, end, indent)
         if in_field:

@@ -19,7 +19,7 @@ class Scalar:
     content: str
     start: int = 0
     end: int = 0
-    #: Its distance from the start of the line when it is the first thing there, else -1.
+    #: Its indentation if it starts a line, else -1.
     indent: int = -1
 
 
@@ -49,7 +49,7 @@ class Object:
     end: int = 0
 
     def get(self, *keys: str) -> "Value | None":
-        """The value of the first field whose canonical key is one of `keys`."""
+        """Return the value of the first field whose canonical key is one of `keys`."""
         return next((field.value for field in self.fields if canonical(field.key) in keys), None)
 
 
@@ -58,7 +58,7 @@ Value: TypeAlias = Scalar | List | Object
 
 @dataclass(slots=True)
 class Declaration:
-    """`kind Name { … }`. `start` and `end` are those of the header, decorators aside."""
+    """`kind Name { … }`. `start` and `end` are those of the header, without decorators."""
 
     kind: str
     name: str
@@ -86,12 +86,12 @@ class SyntaxTree(NamedTuple):
 
 
 def canonical(key: str) -> str:
-    """The spelling by which a key is looked up: authors write both `applies_to` and `applies-to`."""
+    """Normalize a key for lookup, so that `applies_to` equals `applies-to`."""
     return key[0] + key[1:].replace("_", "-") if "_" in key else key
 
 
 def as_json(value: Value) -> Any:
-    """The JSON meaning of a value. Of a repeated key, the first wins."""
+    """Convert a value to JSON data. If a key is repeated, its first value is used."""
     if isinstance(value, List):
         return [as_json(item) for item in value.items]
     if isinstance(value, Object):
@@ -109,16 +109,20 @@ def first_values(value: Object) -> dict[str, Value]:
 
 
 def items_of(value: Value) -> list[Value]:
-    """A list's items. Any other value stands for a list of one."""
+    """Return a list's items. Any other value is treated as a list of one."""
     return value.items if isinstance(value, List) else [value]
 
 
+def children(value: List | Object) -> list[Value]:
+    return value.items if isinstance(value, List) else [field.value for field in value.fields]
+
+
 def scalars(value: Value) -> Iterator[Scalar]:
-    """Every scalar in a value, in source order."""
+    """Yield every scalar in a value, in source order."""
     if isinstance(value, Scalar):
         yield value
         return
-    for child in value.items if isinstance(value, List) else [field.value for field in value.fields]:
+    for child in children(value):
         if isinstance(child, Scalar):
             yield child
         else:
@@ -126,7 +130,7 @@ def scalars(value: Value) -> Iterator[Scalar]:
 
 
 def is_empty(value: Value) -> bool:
-    """Whether a value is `""`, `[]` or `{}`, or a list of nothing else."""
+    """Return whether a value is `""`, `[]`, `{}`, or a list of only such values."""
     if isinstance(value, Scalar):
         return not value.content
     return all(map(is_empty, value.items)) if isinstance(value, List) else not value.fields

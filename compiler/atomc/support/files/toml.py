@@ -1,4 +1,4 @@
-"""Reading a TOML file in a way that lets errors point into it."""
+"""Reads a TOML file, and finds the positions of its keys for error messages."""
 
 import re
 import tomllib
@@ -17,7 +17,7 @@ class TomlFile(NamedTuple):
     table: dict[str, Any]
 
     def place(self, key: str) -> Place:
-        """Where a dotted key is written. tomllib keeps no positions, so each part is sought after the last."""
+        """Return a dotted key's position. tomllib keeps none, so the text is searched for each part in turn."""
         start = end = 0
         for part in key.split("."):
             pattern = rf"""(?m)^(?:[^#\n]*?[\[{{,.])??[ \t]*["']?({re.escape(part)})["']?[ \t]*[=.\]]"""

@@ -1,4 +1,4 @@
-"""Reading a hand-written YAML file as text with positions, so that `no` stays a word and errors have a place."""
+"""Reads a hand-written YAML file as nodes, so that `no` stays a string and errors have a position."""
 
 import re
 from collections.abc import Collection
@@ -13,7 +13,7 @@ from atomc.support.spelling import did_you_mean, nearest
 
 
 class YamlFile:
-    """Every method raises `ConfigError` at the node that is not what was asked for."""
+    """A parsed file. Its accessors raise `ConfigError` at any node that has the wrong type or value."""
 
     def __init__(self, path: Path, name: str) -> None:
         try:
@@ -51,7 +51,7 @@ class YamlFile:
         return self.error(node, f"unknown {what} {quoted(node.value)}", hint)
 
     def check_format(self, known: int) -> None:
-        """This comes first, since a newer format may have keys that are unknown here."""
+        """Validate `format`. Call this first, because a newer format may have keys that are unknown here."""
         pairs = self.root.value if isinstance(self.root, yaml.MappingNode) else []
         for node in (value for name, value in pairs if name.value == "format"):
             if not re.fullmatch("[1-9][0-9]{0,8}", found := self.text(node, "format")):
@@ -85,7 +85,7 @@ class YamlFile:
         return found
 
     def items(self, node: yaml.Node) -> list[yaml.Node]:
-        """A list's items. One value stands for a list of one."""
+        """Return a list's items. A single value is treated as a list of one."""
         if isinstance(node, yaml.SequenceNode):
             return list(node.value)
         return [node] if node.value else []

@@ -1,0 +1,33 @@
+"""Builds that a command starts for the author: a new project's first, and one after every save."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from atomc.build.pipeline import build
+from atomc.support import config, folders
+from atomc.support.diagnostics import AtomcError
+
+
+def first_build(folder: Path) -> Path | None:
+    """Compile the project in `folder` unless it has an output folder. Return that folder if it was created."""
+    settings = config.load(folder)
+    out = folders.default_output(settings)
+    return out if not out.exists() and build(settings, folders.default_source(settings), out).ok else None
+
+
+def source_changes(locate: Callable[[], folders.Project]) -> Iterator[Path]:
+    """Yield the source folder at once, and again whenever the project's files change."""
+    from atomc.build.watch import WatchedFolders, watch_changes
+
+    project = locate()
+
+    def watched() -> WatchedFolders:
+        nonlocal project
+        # While the settings are invalid, the last valid ones decide which folders are watched.
+        with contextlib.suppress(AtomcError):
+            project = locate()
+        return WatchedFolders(project.config.root, project.src, project.out)
+
+    for _ in watch_changes(watched):
+        yield project.src

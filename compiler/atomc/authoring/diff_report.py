@@ -1,0 +1,82 @@
+"""Renders the result of `atomc diff` as text or Markdown."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from atomc.support.diagnostics import safe
+from atomc.support.text.markdown import inline_code
+
+_MARKS = {"added": "+", "removed": "-", "changed": "~"}
+_MAX_LISTED = 8
+#: GitHub rejects a comment of more than 65,536 characters.
+_MAX_MARKDOWN_LENGTH = 60_000
+
+
+def as_text(diff: dict[str, Any]) -> str:
+    return "\n".join(map(safe, _text(diff)))
+
+
+def as_markdown(diff: dict[str, Any]) -> str:
+    """Return a pull request comment, with breaking changes first."""
+    return "\n".join(_markdown(diff))
+
+
+def _text(diff: dict[str, Any]) -> Iterator[str]:
+    for name, mark in _MARKS.items():
+        for change in diff[name]:
+            yield f"{mark} {change['id']} ({_headline(change, str)})"
+            yield from (f"    BREAKING: {reason}" for reason in change["breaking"])
+            yield from (f"    {detail}" for detail in _details(change, str))
+    yield from _totals(diff, str)
+
+
+def _markdown(diff: dict[str, Any]) -> Iterator[str]:
+    def code(text: str) -> str:
+        return inline_code(safe(text) or " ")
+
+    yield "### Changes to atoms\n"
+    yield from (f"{line}\n" for line in _totals(diff, code))
+    changes = [(name, change) for name in _MARKS for change in diff[name]]
+    room = _MAX_MARKDOWN_LENGTH
+    for at, (name, change) in enumerate(sorted(changes, key=lambda pair: not pair[1]["breaking"])):
+        lines = [f"- {name.capitalize()} {code(change['id'])} ({_headline(change, code)})"]
+        lines += [f"  - **Breaking:** {safe(reason)}" for reason in change["breaking"]]
+        lines += [f"  - {detail}" for detail in _details(change, code)]
+        if (room := room - sum(len(line) + 1 for line in lines)) < 0:
+            yield f"- and {len(changes) - at:,} more"
+            return
+        yield from lines
+
+
+def _headline(change: dict[str, Any], code: Callable[[str], str]) -> str:
+    versions = " -> ".join(map(code, dict.fromkeys(filter(None, change["version"].values()))))
+    return f"{code(change['kind'])} {versions}, tokens {change['tokens']['full']:+,}"
+
+
+def _details(change: dict[str, Any], code: Callable[[str], str]) -> Iterator[str]:
+    yield from change["notes"]
+    lists = {
+        "fields": [code(key) for key in change["fields"]],
+        "edges added": [f"{edge['type']} {code(edge['target'])}" for edge in change["edges_added"]],
+        "edges removed": [f"{edge['type']} {code(edge['target'])}" for edge in change["edges_removed"]],
+        "used by": [f"{code(edge['source'])} ({edge['type']})" for edge in change["dependents"]],
+    }
+    yield from (f"{title}: {_abridged_list(names)}" for title, names in lists.items() if names)
+
+
+def _totals(diff: dict[str, Any], code: Callable[[str], str]) -> Iterator[str]:
+    if not any(diff[name] for name in _MARKS):
+        yield f"No atom differs from {code(diff['ref'])}."
+        return
+    breaking = sum(bool(change["breaking"]) for name in _MARKS for change in diff[name])
+    counts = ", ".join(f"{len(diff[name]):,} {name}" for name in _MARKS)
+    yield f"Against {code(diff['ref'])}: {counts}; {breaking:,} breaking."
+    levels = (f"{level} {it['after']:,} ({it['after'] - it['before']:+,})" for level, it in diff["tokens"].items())
+    yield f"Tokens: {', '.join(levels)}."
+    if diff["affected"]:
+        yield f"Affected through requirements: {_abridged_list([*map(code, diff['affected'])])}."
+
+
+def _abridged_list(names: list[str]) -> str:
+    more = f" and {len(names) - _MAX_LISTED:,} more" if len(names) > _MAX_LISTED else ""
+    return ", ".join(names[:_MAX_LISTED]) + more
