@@ -27,7 +27,7 @@ def chunkers(size: int) -> dict[str, Callable[[], Chunker]]:
     encoding = o200k.encoding()
 
     def ours() -> Chunker:
-        tokens._loaded.clear()
+        tokens._named.cache_clear()
         chunking._tokenizer.cache_clear()
         return lambda text: [chunk.text for chunk in atomc.chunk(text, max_tokens=size, overlap=0)]
 

@@ -34,7 +34,7 @@ class Call(NamedTuple):
 
 
 def sensible(call):
-    """What a good model would say, as a function of the call's own text alone."""
+    """Return a valid reply that depends only on the call's text."""
     text = call.part("text") or call.part("parts")
     words = f"about {zlib.crc32(text.encode()):x}"
     if call.task == "boundary":

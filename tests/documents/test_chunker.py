@@ -1,4 +1,4 @@
-"""What holds for every chunk, and where the cuts fall."""
+"""The invariants of chunks, and where the cuts fall."""
 
 import json
 import random
@@ -135,7 +135,7 @@ def test_small_pieces_are_merged_or_given_more():
         assert min(chunk.tokens for chunk in chunks) >= 28
 
 
-def test_a_paragraph_that_leans_back_does_not_open_a_chunk():
+def test_a_paragraph_that_refers_back_does_not_open_a_chunk():
     text = "\n\n".join(f"{'But pot' if n % 2 else 'Pot'} {n} needs water." for n in range(60))
     for maximum in range(50, 70):
         assert all(chunk.text.startswith("Pot") for chunk in atomc.chunk(text, max_tokens=maximum, overlap=0))

@@ -1,4 +1,4 @@
-"""A corpus in the making: its files compiled one by one, then linked and checked as a whole."""
+"""One run of the compiler: files are compiled one by one, then linked and checked as a whole."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -27,17 +27,17 @@ from atomc.support.workers import executors
 if TYPE_CHECKING:
     from atomc.build.checks.facts import Facts
 
-#: A process pays for its start when it gets this many bytes of source: about 100 atoms.
-_BYTES_A_WORKER = 200_000
-#: From this many files on, reading the cache takes long enough to be worth overlapping with a small compile.
-_OVERLAP_FROM = 1500
-#: Up to this many workers each load their own tokenizer, which is quicker than sharing one but costs memory.
-_MOST_UNSHARED = 3
+#: A worker process needs this much source, about 100 atoms, to repay the time that it takes to start.
+_BYTES_PER_WORKER = 200_000
+#: With this many files, reading the cache takes long enough to be worth overlapping with a small compile.
+_LARGE_CACHE_FILES = 1500
+#: Up to this many workers each load their own tokenizer, which is quicker than sharing one but uses more memory.
+_MAX_UNSHARED_TOKENIZERS = 3
 _LARGEST_BATCH = 40
 
 
 class Compilation:
-    """A context manager, since it may own processes. `fresh` are the sources that it will have to compile."""
+    """Compiles the `fresh` sources. Use it as a context manager, because it may own worker processes."""
 
     def __init__(
         self, config: Config, sources: Sources, fresh: Sequence[str], progress: Progress, *, inspect: bool = False
@@ -52,8 +52,8 @@ class Compilation:
         self.graph = Graph(())
         self._fresh = fresh
         self._workers = self._process_count(config.jobs)
-        if self._workers > _MOST_UNSHARED or config.tokenizer != DEFAULT_TOKENIZER:
-            # Forked workers then share its memory, and a download happens once.
+        if self._workers > _MAX_UNSHARED_TOKENIZERS or config.tokenizer != DEFAULT_TOKENIZER:
+            # Load the tokenizer first, so that forked workers share its memory and it is downloaded only once.
             self.job.compiler()
             tokens.load_in_full(config.tokenizer)
         self.executor = executors.processes(self._workers)
@@ -70,20 +70,20 @@ class Compilation:
 
     def _process_count(self, jobs: int | None) -> int:
         """Return how many worker processes to start. With 0, this process does all the work."""
-        count = min(len(self._fresh), executors.worker_count(jobs, self._size, _BYTES_A_WORKER))
+        count = min(len(self._fresh), executors.worker_count(jobs, self._size, _BYTES_PER_WORKER))
         if count != 1:
             return count
         # A single worker is useful only if it can compile while this process reads a large cache.
-        has_spare_core = executors.worker_count(jobs, None, _BYTES_A_WORKER) > 1
-        return 1 if has_spare_core and len(self.sources.stamps) >= _OVERLAP_FROM else 0
+        has_spare_core = executors.worker_count(jobs, None, _BYTES_PER_WORKER) > 1
+        return 1 if has_spare_core and len(self.sources.stamps) >= _LARGE_CACHE_FILES else 0
 
-    def compile(self, recall: Callable[[], dict[str, Unit]] = dict) -> None:
-        """Compile the fresh sources, and link them with the units of the others, which `recall` fetches meanwhile."""
+    def compile(self, load_cached: Callable[[], dict[str, Unit]] = dict) -> None:
+        """Compile the fresh sources while `load_cached` fetches the units of the others, then link them all."""
         requests: list[Request] = [(name, {}) for name in self._fresh]
         early: Future[list[Compiled]] | None = None
         if self._workers == 1:
             early, requests = self.executor.submit(self.job.compile, requests), []
-        self.units = recall()
+        self.units = load_cached()
         if early:
             with executors.reporting_lost_workers():
                 self._keep(early.result())
@@ -136,7 +136,7 @@ class Compilation:
         self.graph = Graph(self.entries(), (kind.name for kind in builtin.PLUGIN.kinds))
 
     def _outdated_slugs(self) -> Iterator[Request]:
-        """The sources with a slug that means something else now than when they were compiled."""
+        """Yield the sources in which a slug now resolves differently than when they were compiled."""
         for name, unit in self.units.items():
             slugs = {
                 slug_key(entry.id, link.target): target

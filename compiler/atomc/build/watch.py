@@ -13,9 +13,9 @@ from atomc.language.kinds.locations import KINDS, TEMPLATES
 from atomc.support.config import FILE_NAME
 from atomc.support.files.stamps import stamp
 
-_QUIET_MS = 30
-#: How often to look for what cannot be watched: a new `atomc.toml`, or a folder that comes or goes.
-_LOOK_MS = 200
+_DEBOUNCE_MS = 30
+#: How often to poll for what cannot be watched: a new `atomc.toml`, or a folder that is created or removed.
+_POLL_MS = 200
 
 
 class WatchedFolders(NamedTuple):
@@ -28,30 +28,30 @@ def watch_changes(locate: Callable[[], WatchedFolders]) -> Iterator[None]:
     """Yield at once, and again after every change. The watch starts first, so a save during a build is not missed."""
     while True:
         watched = locate()
-        outline = _outline(watched)
+        layout = _layout_stamps(watched)
         folders = [folder for folder in _folders(watched) if folder.is_dir()]
-        linked = _linked_from(watched.src)
+        linked = _link_target_folders(watched.src)
         out = os.path.realpath(watched.out)
 
-        def matters(_change: watchfiles.Change, path: str, out: str = out) -> bool:
+        def is_relevant(_change: watchfiles.Change, path: str, out: str = out) -> bool:
             name = os.path.basename(path)
             return name[:1] != "." and name[-1:] != "~" and not Path(os.path.realpath(path)).is_relative_to(out)
 
         events = watchfiles.watch(
             *[*folders, *linked] or [watched.root],
             recursive=bool(folders),
-            watch_filter=matters,
-            step=_QUIET_MS,
-            rust_timeout=_LOOK_MS,
+            watch_filter=is_relevant,
+            step=_DEBOUNCE_MS,
+            rust_timeout=_POLL_MS,
             yield_on_timeout=True,
             ignore_permission_denied=True,
         )
         with contextlib.closing(events), contextlib.suppress(FileNotFoundError):
             for count, changes in enumerate(events):
                 is_linking = any(os.path.islink(path) for _, path in changes)
-                if _outline(watched) != outline or (is_linking and _linked_from(watched.src) != linked):
+                if _layout_stamps(watched) != layout or (is_linking and _link_target_folders(watched.src) != linked):
                     break
-                if changes or not count:
+                if changes or count == 0:
                     yield
 
 
@@ -59,14 +59,14 @@ def _folders(watched: WatchedFolders) -> list[Path]:
     return [watched.src, watched.root / KINDS, watched.root / TEMPLATES]
 
 
-def _linked_from(src: Path) -> set[Path]:
-    """The folders of the files that sources are links to."""
+def _link_target_folders(src: Path) -> set[Path]:
+    """Return the folders that hold the targets of the sources that are links."""
     paths = (src / name for name in scan(src).stamps)
     return {path.resolve().parent for path in paths if path.is_symlink() and path.exists()}
 
 
-def _outline(watched: WatchedFolders) -> list[int | None]:
-    """Changes when the settings do, or when a watched folder is made, removed or replaced."""
+def _layout_stamps(watched: WatchedFolders) -> list[int | None]:
+    """Return values that change when the settings do, or when a watched folder is created, removed or replaced."""
     found: list[int | None] = []
     for path in (watched.root / FILE_NAME, *_folders(watched)):
         try:

@@ -25,17 +25,19 @@ def command(
 
     PATH is a file, a folder, or - for standard input. Markdown, plain text, HTML, .eml, mbox and PDF are read.
     """
-    from atomc.cli.tally import Tally
+    from atomc.cli.tally import print_totals
     from atomc.documents.chunking import Chunking
-    from atomc.documents.streaming import outcomes
+    from atomc.documents.streaming import Totals, outcomes
 
     settings = config.load(tokenizer=tokenizer, jobs=jobs)
-    chunking, tally = Chunking.of(settings, **flags), Tally()
+    chunking, totals = Chunking.of(settings, **flags), Totals()
     with progress_bar(unless=sys.stdout.isatty()) as progress:
-        for outcome in outcomes(chunking, paths, settings.jobs, scheduler, tally.passed_over):
+        for outcome in outcomes(chunking, paths, settings.jobs, scheduler, totals.passed_over):
             sys.stdout.write("".join([json_line(chunk.as_json()) + "\n" for chunk in outcome.chunks]))
             show(outcome.diagnostics)
-            tally.add(outcome)
-            progress("Documents", tally.documents, None)
+            totals.add(outcome)
+            progress("Documents", totals.documents, None)
     sys.stdout.flush()
-    tally.close()
+    print_totals(totals)
+    if totals.failed or not totals.documents:
+        raise SystemExit(1)

@@ -1,1 +1,1 @@
-"""From files that people have to chunks: load, clean, find the structure, and cut."""
+"""Reading documents, splitting them into chunks, and ingesting them as atoms."""

@@ -1,16 +1,24 @@
-"""How large chunks may be."""
+"""Chunk sizes: the user's settings, their defaults, and the token budget that results."""
 
 from typing import NamedTuple
 
 from atomc.support.diagnostics import ConfigError, diagnose
 
-USUAL_TARGET = 512
-#: An adaptive maximum, by the most tokens that a document may have to get it.
-ADAPTIVE = ((1999, 300), (10_000, 500))
+DEFAULT_TARGET = 512
+#: With `--adaptive`, a document of more tokens than this gets `ADAPTIVE_LARGEST` as its maximum.
+LARGE_DOCUMENT = 10_000
 ADAPTIVE_LARGEST = 1000
 
 
+def adaptive_maximum(document_tokens: int) -> int:
+    if document_tokens > LARGE_DOCUMENT:
+        return ADAPTIVE_LARGEST
+    return 300 if document_tokens < 2000 else 500
+
+
 class Budget(NamedTuple):
+    """The sizes of a chunk, in tokens."""
+
     target: int
     maximum: int
     overlap: int
@@ -18,7 +26,7 @@ class Budget(NamedTuple):
 
 
 class Sizes(NamedTuple):
-    """What the user asked for. None stands for the default, which follows from the others."""
+    """The sizes that the user set. None means the default, which is derived from the other sizes."""
 
     target: int | None = None
     max_tokens: int | None = None
@@ -26,8 +34,8 @@ class Sizes(NamedTuple):
     min_tokens: int | None = None
 
     def budget(self) -> Budget:
-        """Raises `ConfigError` if the sizes contradict one another."""
-        target = self.target or self.max_tokens or USUAL_TARGET
+        """Fill in the defaults. Raises `ConfigError` if the sizes contradict one another."""
+        target = self.target or self.max_tokens or DEFAULT_TARGET
         overlap = target // 8 if self.overlap is None else self.overlap
         minimum = target // 10 if self.min_tokens is None else self.min_tokens
         budget = Budget(target, self.max_tokens or target * 3 // 2, overlap, minimum)
@@ -41,14 +49,14 @@ class Sizes(NamedTuple):
         return budget
 
     def within(self, maximum: int) -> "Sizes":
-        """These sizes under a further limit. One that no longer fits gives way to its default."""
+        """Return these sizes capped at `maximum`. A size that no longer fits is reset to its default."""
         maximum = min(maximum, self.max_tokens or maximum)
         target = min(self.target or maximum, maximum)
-        overlap, minimum = (size if size is None or size < target else None for size in self[2:])
+        overlap, minimum = (size if size is None or size < target else None for size in (self.overlap, self.min_tokens))
         return Sizes(target, maximum, overlap, minimum)
 
     def over(self, configured: "Sizes") -> "Sizes":
-        """These flags, completed with the configured sizes that do not contradict them."""
+        """Return these sizes, with the unset ones taken from `configured` where that does not contradict them."""
         if limit := self.target or self.max_tokens:
             target, maximum, overlap, minimum = configured
             configured = Sizes(

@@ -1,4 +1,4 @@
-"""Documents to chunks: one at a time, or many through an executor."""
+"""Chunking settings, and applying them to a document."""
 
 import io
 import os
@@ -11,8 +11,8 @@ from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from atomc.documents.budget import ADAPTIVE, ADAPTIVE_LARGEST, Budget, Sizes
-from atomc.documents.chunker import Chunker, Span, TooSmallError
+from atomc.documents.budget import LARGE_DOCUMENT, Budget, Sizes, adaptive_maximum
+from atomc.documents.chunker import Chunker, ChunkSpan, TooSmallError
 from atomc.documents.document import Chunk, Document, Format, Raw
 from atomc.documents.readers import finding
 from atomc.documents.readers.loading import Loader
@@ -22,20 +22,20 @@ from atomc.support.diagnostics import AtomcError, Diagnostic, diagnose
 from atomc.support.text.blocks import Block, blocks_of, with_lf
 from atomc.support.text.source import Source
 
-_WINDOW = 200_000
+_COUNTING_WINDOW = 200_000
 
 
 class Outcome(NamedTuple):
-    """What became of one document. One that failed has no chunks, and an error."""
+    """The result of chunking one document. A failure has no chunks, and an error among its diagnostics."""
 
     chunks: list[Chunk]
     diagnostics: list[Diagnostic]
-    #: The characters that each cleaning step removed, and the `attachments` that were passed over.
+    #: The number of characters that each cleaning step removed, and of `attachments` skipped.
     tally: Counter[str]
 
 
 class Chunking(NamedTuple):
-    """All that decides how documents are cut. It is plain data, so that workers can have it."""
+    """The settings that decide how documents are read and split. They can be pickled for worker processes."""
 
     sizes: Sizes
     tokenizer: str
@@ -47,37 +47,36 @@ class Chunking(NamedTuple):
 
     @classmethod
     def of(cls, config: Config, **flags: Any) -> "Chunking":
-        """The configured settings under `flags`, which have the names of the command's options."""
+        """Return the configured settings, overridden by `flags`, which are named like the command's options."""
         configured = Sizes(config.chunk_target, config.chunk_max_tokens, config.chunk_overlap, config.chunk_min_tokens)
         config = replace(config, **checked({f"chunk_{name}": value for name, value in flags.items() if value != ()}))
         sizes = Sizes(*map(flags.get, Sizes._fields)).over(configured)
-        sizes.budget()
+        sizes.budget()  # Raises if the sizes contradict one another.
         others = config.chunk_adaptive, config.chunk_max_chunks, config.chunk_clean, tuple(config.chunk_skip)
         return cls(sizes, config.tokenizer, *others, flags.get("read_as"))
 
     def or_else(self, other: "Chunking") -> "Chunking":
-        """These settings, with the other's wherever one is at its default."""
-        usual, sizes = Chunking(Sizes(), self.tokenizer), self.sizes.over(other.sizes)
-        sizes.budget()
-        values = zip(self, usual, other, strict=True)
-        return Chunking._make(theirs if own == default else own for own, default, theirs in values)._replace(
-            sizes=sizes
-        )
+        """Return these settings, taking `other`'s value for each one that is at its default."""
+        defaults, sizes = Chunking(Sizes(), self.tokenizer), self.sizes.over(other.sizes)
+        sizes.budget()  # Raises if the sizes contradict one another.
+        values = [theirs if own == default else own for own, default, theirs in zip(self, defaults, other, strict=True)]
+        return Chunking._make(values)._replace(sizes=sizes)
 
     @property
     def count(self) -> Callable[[str], int]:
         return _tokenizer(self.tokenizer).count
 
     def budget(self, text: str) -> Budget:
+        """Return the token budget for a text. It depends on the length of the text only if `adaptive` is set."""
         if not self.adaptive:
             return self.sizes.budget()
         total, count = 0, self.count
-        for at in range(0, len(text), _WINDOW):
-            if (total := total + count(text[at : at + _WINDOW])) > ADAPTIVE[-1][0]:
+        for at in range(0, len(text), _COUNTING_WINDOW):
+            if (total := total + count(text[at : at + _COUNTING_WINDOW])) > LARGE_DOCUMENT:
                 break
-        return self.sizes.within(next((size for most, size in ADAPTIVE if total <= most), ADAPTIVE_LARGEST)).budget()
+        return self.sizes.within(adaptive_maximum(total)).budget()
 
-    def spans(self, document: Document, blocks: Sequence[Block], budget: Budget) -> Iterator[Span]:
+    def spans(self, document: Document, blocks: Sequence[Block], budget: Budget) -> Iterator[ChunkSpan]:
         try:
             yield from Chunker(document.text, blocks, budget, _tokenizer(self.tokenizer), document.subject).spans()
         except TooSmallError as error:
@@ -88,18 +87,19 @@ class Chunking(NamedTuple):
     def chunks(self, document: Document) -> list[Chunk]:
         source, text, message_id, pages = document.source, document.text, document.message_id, document.pages
         spans = self.spans(document, structure(document), self.budget(text))
-        kept = list(islice(spans, self.max_chunks and self.max_chunks + 1))
-        is_cut = len(kept) > (self.max_chunks or len(kept))
+        kept = list(islice(spans, self.max_chunks))
+        is_truncated = next(spans, None) is not None
 
         def page(offset: int) -> int | None:
             return bisect_right(pages, offset) or None
 
         return [
-            Chunk(source, at, start, end, text[start:end], context, size, page(start), message_id, is_cut)
-            for at, (start, end, context, size) in enumerate(kept[: self.max_chunks])
+            Chunk(source, at, start, end, text[start:end], context, size, page(start), message_id, is_truncated)
+            for at, (start, end, context, size) in enumerate(kept)
         ]
 
     def outcome(self, item: Raw | Diagnostic) -> Outcome:
+        """Load and chunk a document, returning any failure as diagnostics."""
         if isinstance(item, Diagnostic):
             return Outcome([], [item], Counter())
         loader = Loader(self.clean, self.skip)
@@ -139,7 +139,7 @@ def chunk_document(document: str | bytes | os.PathLike[str], *, tokenizer: str, 
 
 
 def structure(document: Document) -> list[Block]:
-    """A document's blocks. None runs over the end of a page."""
+    """Return a document's blocks. No block crosses the end of a page."""
     text, blocks = with_lf(document.text), []
     for start, end in pairwise([*(document.pages or [0]), len(text)]):
         if page := blocks_of(text, markdown=document.is_markdown, start=start, end=end):

@@ -1,13 +1,14 @@
-"""The prefix that makes a chunk readable alone: a subject, a heading path, a table's header."""
+"""Building a chunk's context: the mail subject, heading path and table header that let it be read alone."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from atomc.support.text.blocks import Block
 from atomc.support.text.prose import cut
 
-#: The shares of the maximum that the path, and the path with a table's header, may take.
-_PATH_SHARE = 4
-_WHOLE_SHARE = 2
+#: The heading path may take a quarter of a chunk's maximum, and the whole context half.
+_PATH_DIVISOR = 4
+_CONTEXT_DIVISOR = 2
 
 
 class Contexts:
@@ -15,27 +16,26 @@ class Contexts:
         self._subject = (f"Subject: {subject}",) if subject else ()
         self._count = count
         self._maximum = maximum
-        self._last: tuple[object, str] = (None, "")
+        self._make = lru_cache(maxsize=1)(self._build)
 
     def at(self, block: Block, start: int, room: int | None = None) -> str:
-        """The context of a chunk that starts at `start` in `block`, in at most `room` tokens."""
-        is_whole = start <= block.start
-        path = block.path[:-1] if block.shape == "heading" and is_whole else block.path
-        lead = "" if is_whole else block.lead
-        room = self._maximum // _WHOLE_SHARE if room is None else min(room, self._maximum // _WHOLE_SHARE)
-        if self._last[0] != (path, lead, room):
-            self._last = (path, lead, room), self._make([*self._subject, *filter(None, path)], lead, room)
-        return self._last[1]
+        """Return the context, in at most `room` tokens, of a chunk that starts at `start` in `block`."""
+        is_at_start = start <= block.start
+        path = block.path[:-1] if block.shape == "heading" and is_at_start else block.path
+        lead = "" if is_at_start else block.lead
+        room = self._maximum // _CONTEXT_DIVISOR if room is None else min(room, self._maximum // _CONTEXT_DIVISOR)
+        return self._make(path, lead, room)
 
-    def _make(self, titles: list[str], lead: str, room: int) -> str:
+    def _build(self, path: tuple[str, ...], lead: str, room: int) -> str:
+        titles = [*self._subject, *filter(None, path)]
         if lead and not self._fits(lead, room):
             first = cut(lead.partition("\n")[0], lambda text: self._fits(f"{text}\n", room))
             return f"{first}\n" if first else ""
-        room = min(room - (self._count(lead) if lead else 0), self._maximum // _PATH_SHARE)
-        # The nearest heading says most, so the outer ones go first.
+        room = min(room - (self._count(lead) if lead else 0), self._maximum // _PATH_DIVISOR)
+        # The nearest heading is the most informative, so the outer ones are dropped first.
         for outer in range(len(titles)):
-            if self._fits(path := " > ".join(titles[outer:]) + "\n\n", room):
-                return path + lead
+            if self._fits(heading := " > ".join(titles[outer:]) + "\n\n", room):
+                return heading + lead
         nearest = titles and room > 0 and cut(titles[-1], lambda text: self._fits(f"{text}\n\n", room))
         return f"{nearest}\n\n{lead}" if nearest else lead
 

@@ -1,4 +1,4 @@
-"""A document on its way from bytes to chunks."""
+"""The records of chunking: a document's bytes, its text, and its chunks."""
 
 from typing import Any, Literal, NamedTuple
 
@@ -17,19 +17,19 @@ class Raw(NamedTuple):
 
 class Document(NamedTuple):
     source: str
-    #: What offsets count in: the decoded file, or the text that was extracted and cleaned.
+    #: The decoded file, or the text that was extracted and cleaned. Chunk offsets refer to this.
     text: str
     is_markdown: bool = True
     subject: str = ""
     message_id: str | None = None
-    #: Where each page starts. A page without text starts where the next does.
+    #: The offset at which each page starts. A page without text starts where the next does.
     pages: tuple[int, ...] = ()
-    #: A message's sender, recipients and date, which a search finds it by.
+    #: A message's sender, recipients and date, which are indexed for search.
     envelope: str = ""
 
 
 class Chunk(NamedTuple):
-    """`text` is `document[start:end]`, in code points. `tokens` counts `context + text`."""
+    """A piece of a document. `text` is `document[start:end]`, in code points. `tokens` counts `context + text`."""
 
     source: str
     index: int  # type: ignore[assignment]
@@ -45,5 +45,5 @@ class Chunk(NamedTuple):
     truncated: bool = False
 
     def as_json(self) -> dict[str, Any]:
-        """The line that `atomc chunk` prints, without the keys that do not apply."""
+        """Return the JSON object that `atomc chunk` prints, without the keys that do not apply."""
         return {key: value for key, value in self._asdict().items() if value is not None and value is not False}

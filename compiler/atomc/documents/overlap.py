@@ -1,4 +1,4 @@
-"""What the end of one chunk carries into the next."""
+"""Choosing the overlap: the end of one chunk that is repeated at the start of the next."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
@@ -6,18 +6,23 @@ from collections.abc import Callable, Sequence
 from atomc.documents import boundaries
 from atomc.support.text.blocks import Block
 
-#: In characters a token: how far back to look.
-_REACH = 12
+#: Limits how far back to look.
+_MAX_CHARS_PER_TOKEN = 12
 
 
 def overlap_start(
-    text: str, blocks: Sequence[Block], index: int, span: tuple[int, int], most: int, count: Callable[[int, int], int]
+    text: str,
+    blocks: Sequence[Block],
+    index: int,
+    span: boundaries.Span,
+    max_tokens: int,
+    count: Callable[[int, int], int],
 ) -> int | None:
-    """The earliest start inside `span` of whole sentences, or else words, that reach its end in `most` tokens.
+    """Return where the overlap starts: the last sentences, or else words, of `span` that fit in `max_tokens`.
 
-    `index` is the first block that ends after the span. A fence, table or list item is carried whole or not at all.
+    `index` is the first block that ends after the span. A fence, table or list item is repeated whole or not at all.
     """
-    floor, end = max(span[0] + 1, span[1] - most * _REACH - 32), span[1]
+    floor, end = max(span[0] + 1, span[1] - max_tokens * _MAX_CHARS_PER_TOKEN - 32), span[1]
     starts: list[int] = []
     fallback = (end, end)
     for at in range(min(index, len(blocks) - 1), -1, -1):
@@ -26,9 +31,9 @@ def overlap_start(
             break
         if block.start >= end:
             continue
-        is_free = block.shape == "prose" and not block.in_list
+        is_plain_prose = block.shape == "prose" and not block.in_list
         first, last = max(block.start, floor), min(block.end, end)
-        if is_free or block.end > end:
+        if is_plain_prose or block.end > end:
             splitter = boundaries.sentences if block.shape == "prose" else boundaries.lines
             starts[:0] = [start for start, _ in splitter(text, first, last)][1:]
             fallback = (first, last) if fallback[0] == end else fallback
@@ -36,12 +41,12 @@ def overlap_start(
             starts.insert(0, block.start)
         if block.opens:
             break
-    found = _earliest(starts, end, most, count)
+    found = _earliest(starts, end, max_tokens, count)
     if found is None and not text[fallback[1] : end].strip():
-        found = _earliest([start for start, _ in boundaries.words(text, *fallback)][1:], end, most, count)
+        found = _earliest([start for start, _ in boundaries.words(text, *fallback)][1:], end, max_tokens, count)
     return found
 
 
-def _earliest(starts: list[int], end: int, most: int, count: Callable[[int, int], int]) -> int | None:
-    at = bisect_left(starts, True, key=lambda start: count(start, end) <= most)
+def _earliest(starts: list[int], end: int, max_tokens: int, count: Callable[[int, int], int]) -> int | None:
+    at = bisect_left(starts, True, key=lambda start: count(start, end) <= max_tokens)
     return starts[at] if at < len(starts) else None

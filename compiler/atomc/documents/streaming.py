@@ -1,6 +1,7 @@
-"""Chunking any amount of documents in bounded memory, on as many cores as pay."""
+"""Chunking any number of documents in bounded memory, in parallel when that is quicker."""
 
 import contextlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -17,11 +18,28 @@ _BATCHES_PER_WORKER = 4
 _READ_AHEAD = 8
 
 
+class Totals:
+    """Running totals over the documents of one `atomc chunk`."""
+
+    def __init__(self) -> None:
+        self.documents = self.failed = self.truncated = self.chunks = self.tokens = 0
+        self.removed: Counter[str] = Counter()
+        self.passed_over: list[Path] = []
+
+    def add(self, outcome: Outcome) -> None:
+        self.documents += bool(outcome.chunks)
+        self.failed += any(found.severity == "error" for found in outcome.diagnostics)
+        self.truncated += bool(outcome.chunks and outcome.chunks[0].truncated)
+        self.chunks += len(outcome.chunks)
+        self.tokens += sum(chunk.tokens for chunk in outcome.chunks)
+        self.removed.update(outcome.tally)
+
+
 def outcomes(
     chunking: Chunking, paths: Sequence[Path], jobs: int | None, scheduler: str | None, passed_over: list[Path]
 ) -> Iterator[Outcome]:
-    """Each document's outcome, in the order of the files."""
-    chunking.count("")  # A tokenizer that cannot be had is reported once, and forked workers share it.
+    """Yield the outcome of each document, in the order of the files."""
+    chunking.count("")  # Load the tokenizer now, so that a failure is reported once and forked workers share it.
     items = (
         item
         for found in finding.files_in(paths, passed_over)

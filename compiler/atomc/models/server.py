@@ -25,9 +25,11 @@ _TOO_LONG = re.compile(
 
 
 class RequestError(Exception):
+    """A request to a model server failed."""
+
     def __init__(self, cause: str, status: int = 0) -> None:
         super().__init__(f"{status} {cause}" if status else cause)
-        #: Servers have no one status for this, and each has its own words.
+        #: Whether the input was too long. Servers differ in both the status and the wording that they use.
         self.is_about_length = status == 413 or (status not in _BUSY and _TOO_LONG.search(cause) is not None)
 
 
@@ -41,7 +43,7 @@ class TransientError(RequestError):
 
 
 class RefusedError(RequestError):
-    """The server will not take this request, though it may take another."""
+    """The server rejected this request, so a retry is useless. Other requests may succeed."""
 
 
 def with_retries(request: Callable[[], T], sleep: Callable[[float], Any] = time.sleep) -> T:
@@ -64,7 +66,7 @@ def with_retries(request: Callable[[], T], sleep: Callable[[float], Any] = time.
 
 
 class Server:
-    """With a `base_url` it speaks OpenAI's API. Without, it is the Ollama at `OLLAMA_HOST`."""
+    """A client for the OpenAI-compatible server at `base_url`, or else for Ollama at `OLLAMA_HOST`."""
 
     def __init__(self, base_url: str | None, timeout: float, *, sends_key: bool = True) -> None:
         self._httpx = require("httpx", extra="llm", purpose="a model server")
@@ -83,7 +85,7 @@ class Server:
         key = os.environ.get("ATOMC_API_KEY") or ("" if self.is_ollama else os.environ.get("OPENAI_API_KEY", ""))
         self._key = key.strip() if sends_key else ""
         if not re.fullmatch(r"[!-~]*", self._key):
-            raise ConfigError(diagnose("config", "the API key in the environment holds a character that no key has"))
+            raise ConfigError(diagnose("config", "the API key in the environment has a space or an invalid character"))
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
         is_local = parts.hostname in ("localhost", "127.0.0.1", "::1")
         self._client = self._httpx.Client(headers=headers, timeout=timeout, trust_env=not is_local)
@@ -93,7 +95,7 @@ class Server:
         self._client.close()
 
     def post(self, path: str, body: dict[str, Any]) -> Any:
-        """The JSON of the reply, or None if it is not JSON. Raises `AtomcError` if no request can succeed."""
+        """Return the reply's JSON, or None if it is not JSON. Raises `AtomcError` if no request can succeed."""
         try:
             response = self._client.post(self._base._replace(path=self._base.path + path).geturl(), json=body)
         except (self._httpx.ConnectError, self._httpx.ConnectTimeout) as error:
@@ -114,7 +116,7 @@ class Server:
             raise TransientError(cause)
         if status in (409, *_BUSY) or status >= 500:
             raise TransientError(cause, status, _seconds(response.headers.get("Retry-After", "")))
-        # With a key that has worked, 403 is a moderation filter's verdict on this one input.
+        # Once the key has worked, 403 means that a moderation filter rejected this input.
         if status in (400, 413, 422) or (status == 403 and self._has_answered):
             raise RefusedError(cause, status)
         hints = {
@@ -127,6 +129,7 @@ class Server:
         return AtomcError(diagnose("model-server", f"the server at {self.name} {what}", hint=hint))
 
     def gave_up(self, error: TransientError | RefusedError, model: str) -> AtomcError:
+        """Return the error to show when a request is refused or has run out of retries."""
         if isinstance(error, RefusedError):
             return self.failure(f"refuses the request for the model `{model}`: {error}")
         if not error.is_unreachable:
@@ -134,12 +137,12 @@ class Server:
         return self.failure(f"cannot be reached: {error}", "start it with `ollama serve`" if self.is_ollama else None)
 
     def redacted(self, text: str) -> str:
-        """Some servers quote the key in their complaints."""
+        """Hide the API key, which some servers quote in their error messages."""
         return text.replace(self._key, "[key]") if len(self._key) > 3 else text
 
 
 def _ollama_url() -> str:
-    """`OLLAMA_HOST` may leave out the scheme, the host or the port. It is also the address that Ollama listens on."""
+    """Complete `OLLAMA_HOST`, which may lack a scheme, host or port, or be a listening address like 0.0.0.0."""
     given = os.environ.get("OLLAMA_HOST", "").strip().strip("\"'").strip()
     scheme, _, rest = given.rpartition("://")
     address, slash, path = rest.partition("/")
@@ -157,7 +160,7 @@ def _cause(reply: Any) -> str:
 
 
 def _seconds(retry_after: str) -> float:
-    """The header holds a number of seconds, or a date."""
+    """Parse a Retry-After header, which holds a number of seconds or a date."""
     with contextlib.suppress(ValueError):
         return max(0.0, float(retry_after))
     with contextlib.suppress(ValueError, TypeError):

@@ -1,4 +1,4 @@
-"""The two files that a run with a model appends to: its checkpoint of replies, and its log of calls."""
+"""The append-only files of an ingest with a model: the checkpoint of replies, and the log of calls."""
 
 import contextlib
 import json
@@ -12,7 +12,7 @@ from atomc.support.files.disk import shown, writing
 
 
 class Journal:
-    """JSON Lines, safe for threads. A line that a kill cut short is passed over."""
+    """A thread-safe JSON Lines file. A line left incomplete by a killed process is skipped."""
 
     def __init__(self, path: Path) -> None:
         self._path = path

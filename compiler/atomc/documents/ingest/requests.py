@@ -1,4 +1,4 @@
-"""One question to a model: from the checkpoint if it was answered before, else with retries, and always logged."""
+"""Asking a model questions, with a checkpoint of earlier replies, retries, and a log of every call."""
 
 import hashlib
 import json
@@ -16,34 +16,35 @@ from atomc.models.server import RefusedError, TransientError, with_retries
 from atomc.support.rendering import render
 
 T = TypeVar("T")
-#: After this many questions in a row that the server failed, the fault is not in the questions.
-_MOST_FAILED = 3
+#: After this many failed questions in a row, the server is taken to be at fault and the run stops.
+_MAX_FAILURES_IN_A_ROW = 3
 _JSON_TYPES = {"string": str, "boolean": bool, "array": list}
 
 
 class InvalidReplyError(Exception):
-    """Its text tells the model what was wrong."""
+    """Raised when a reply is unusable. The message is sent back to the model, to say what was wrong."""
 
 
 class StoppedError(Exception):
-    """Another thread has ended the run."""
+    """Raised when another thread has stopped the run."""
 
 
 class Question(NamedTuple):
-    #: Names the prompt's template.
+    #: The name of the prompt's template.
     task: str
-    #: The template's variables. With the task, the image and the model, they are all that the checkpoint knows it by.
-    own: dict[str, Any]
+    #: The template's variables. With the task, the image and the model, they form the checkpoint's key.
+    variables: dict[str, Any]
     #: The schema of each key of the reply.
     keys: dict[str, Any]
-    most_tokens: int
+    max_tokens: int
     context: str = ""
     image: bytes = b""
+    #: How many times to ask, while the replies are invalid.
     tries: int = 3
 
 
 class ModelClient:
-    """Shared by the threads of a run. `counts` has the `calls`, the `remembered` replies and the `fallbacks`."""
+    """Asks questions for all the threads of a run. `counts` has `calls`, `remembered` replies and `fallbacks`."""
 
     def __init__(self, checkpoint: Journal, log: Journal, *, retry: bool) -> None:
         """With `retry`, a question that got no valid answer in an earlier run is asked again."""
@@ -59,9 +60,9 @@ class ModelClient:
         self.stop = threading.Event()
 
     def ask(self, chat: Chat, question: Question, accept: Callable[[dict[str, Any]], T], source: str) -> T | None:
-        """What `accept` makes of the reply, or None if the caller must fall back."""
+        """Return `accept(reply)`, or None if there is no valid reply and the caller must fall back."""
         # The prompt's wording is not in the key, so that a release which improves it repeats no call.
-        asked = json.dumps([chat.model, question.task, question.own], sort_keys=True)
+        asked = json.dumps([chat.model, question.task, question.variables], sort_keys=True)
         key = hashlib.sha256(asked.encode() + question.image).hexdigest()[:32]
         if key in self._replies:
             try:
@@ -70,22 +71,26 @@ class ModelClient:
             except InvalidReplyError:
                 pass
             else:
-                self._count("remembered", *["fallbacks"] * (reply is None))
+                self._count("remembered")
+                if reply is None:
+                    self._count("fallbacks")
                 return result
         try:
-            reply, result = self._converse(chat, question, accept, source)
+            reply, result = self._ask_until_valid(chat, question, accept, source)
         except (TransientError, RefusedError) as error:
-            self._give_up_or_go_on(chat, error)
+            self._handle_failure(chat, error)
             return None
         self._replies[key] = reply
         self._checkpoint.append({"key": key, "reply": reply})
-        self._count(*["fallbacks"] * (reply is None))
+        if reply is None:
+            self._count("fallbacks")
         return result
 
-    def _converse(
+    def _ask_until_valid(
         self, chat: Chat, question: Question, accept: Callable[[dict[str, Any]], T], source: str
     ) -> tuple[Any, T | None]:
-        prompt = render(f"prompts/{question.task}.md.j2", context=question.context, **question.own)
+        """Return the reply and `accept(reply)`, telling the model what was wrong after each invalid one."""
+        prompt = render(f"prompts/{question.task}.md.j2", context=question.context, **question.variables)
         messages = [Message("user", prompt, question.image)]
         for attempt in range(1, question.tries + 1):
             call = partial(self._call, chat, question, messages, {"source": source, "try": attempt})
@@ -113,7 +118,7 @@ class ModelClient:
         }
         started, text, cause = time.monotonic(), "", None
         try:
-            text = chat.server.redacted(chat.reply(messages, question.task, schema, question.most_tokens))
+            text = chat.server.redacted(chat.reply(messages, question.task, schema, question.max_tokens))
             self._failed_in_a_row, self._has_succeeded = 0, True
             return text
         except Exception as error:
@@ -128,17 +133,17 @@ class ModelClient:
             exchange = {"prompt": messages[-1].text, "reply": text, "error": cause}
             self._log.append({"event": "call", "model": chat.model, "task": question.task, **about, **when, **exchange})
 
-    def _give_up_or_go_on(self, chat: Chat, error: TransientError | RefusedError) -> None:
-        """A server that works may still fail on one input. That is not remembered, so the next run tries it again."""
+    def _handle_failure(self, chat: Chat, error: TransientError | RefusedError) -> None:
+        """Raise if the server is at fault. Otherwise count a fallback, which the next run will ask about again."""
         self._failed_in_a_row += 1
         is_unreachable = isinstance(error, TransientError) and error.is_unreachable
-        if is_unreachable or not self._has_succeeded or self._failed_in_a_row >= _MOST_FAILED:
+        if is_unreachable or not self._has_succeeded or self._failed_in_a_row >= _MAX_FAILURES_IN_A_ROW:
             raise chat.server.gave_up(error, chat.model)
         self._count("fallbacks")
 
-    def _count(self, *names: str) -> None:
+    def _count(self, name: str) -> None:
         with self._lock:
-            self.counts.update(names)
+            self.counts[name] += 1
 
 
 def _parsed(text: str) -> Any:

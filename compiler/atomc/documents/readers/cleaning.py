@@ -1,4 +1,4 @@
-"""Taking out of a text what is not its content. Each step would rather keep noise than lose a word."""
+"""Removing noise from text: encoded data, quoted replies, markup. When unsure, a step keeps the text."""
 
 import html
 import re
@@ -9,6 +9,9 @@ from collections.abc import Callable, Collection
 from atomc.documents.readers.replies import without_replies, without_signature
 
 _CODE = re.compile(r"(?ms)(^[ \t]*(`{3,}|~{3,})[^\n`]*\n.*?(?:^[ \t]*\2[`~]*[ \t\r]*$|\Z)|`[^`\n]{1,500}`)")
+
+#: Stands in for a piece of code. Decoded text never holds a lone surrogate.
+_PLACEHOLDER = "\ud800"
 
 _B64 = "[A-Za-z0-9+/]"
 _DATA_URI = (
@@ -35,7 +38,7 @@ _TRACKER = re.compile(
     re.IGNORECASE,
 )
 
-# Joiners shape emoji and Persian, so they go only where they stand between blanks, as in a mail's preview padding.
+# Emoji and Persian need joiners, so they are removed only between blanks, as in a mail's preview padding.
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff\xad\u034f\0]|(?<!\\S)[\u200c\u200d]+(?!\\S)")
 _TRAILING = re.compile(r"(?m)(?<![ \t\xa0])[ \t\xa0]++(?=\r?$)")
 _INNER = re.compile(r"(?m)^[ \t].*|(?<=\S)( {2,}+)")
@@ -43,16 +46,16 @@ _BLANK_LINES = re.compile(r"(\r?\n)(?:\r?\n){2,}")
 
 
 def _outside_code(step: Callable[[str], str]) -> Callable[[str], str]:
-    def spare_code(text: str) -> str:
+    """Wrap a cleaning step so that it leaves fences and inline code alone."""
+
+    def step_outside_code(text: str) -> str:
         if "`" not in text and "~~~" not in text:
             return step(text)
-        # A stand-in for each piece of code lets the step see whole lines.
-        kept: list[str] = []
-        masked = _CODE.sub(lambda code: kept.append(code[0]) or "\ud800", text)  # type: ignore[func-returns-value]
-        pieces = iter(kept)
-        return re.sub("\ud800", lambda _: next(pieces), step(masked))
+        # Replacing each piece of code with a placeholder lets the step see whole lines.
+        pieces = (code[0] for code in _CODE.finditer(text))
+        return re.sub(_PLACEHOLDER, lambda _: next(pieces), step(_CODE.sub(_PLACEHOLDER, text)))
 
-    return spare_code
+    return step_outside_code
 
 
 def _line_ends(text: str) -> str:
@@ -67,13 +70,15 @@ def _base64(text: str) -> str:
 
 
 def _without_wrapped(blob: re.Match[str]) -> str:
-    """A last line that is a plain word is the start of the prose, though it could be base64 too."""
+    """Remove wrapped base64. A last line that is a plain word is kept as prose, though it is valid base64 too."""
     body, _, last = blob[0].rpartition("\n")
-    return blob[0] if _without_blob(blob) else last if last.strip().isalpha() and last[1:].islower() and body else ""
+    if _without_blob(blob):
+        return blob[0]
+    return last if body and last.strip().isalpha() and last[1:].islower() else ""
 
 
 def _without_blob(run: re.Match[str]) -> str:
-    """Encoded bytes have both cases throughout, or repeat a few letters. A sequence, a hash or a path does not."""
+    """Remove a run that looks encoded: it mixes cases or repeats a few letters. DNA, hashes and paths are kept."""
     sample = "".join(run[0][:4000].split())
     upper, lower, letters = sum(map(str.isupper, sample)), sum(map(str.islower, sample)), set(sample.upper()) - {"="}
     is_genetic = len(letters) > 1 and letters <= set("ACGTUN")
@@ -83,15 +88,18 @@ def _without_blob(run: re.Match[str]) -> str:
 
 @_outside_code
 def _markup(text: str) -> str:
-    """HTML in plain text. A tag counts only if it is closed somewhere, so `Vec<u>` stays."""
+    """Remove HTML from plain text. A tag counts only if it is closed somewhere, so `Vec<u>` stays."""
     closed = {"br", "hr", "img", *re.findall(r"</(\w+)\s*>", text.lower())} if "<" in text else set()
 
     def replace(tag: re.Match[str]) -> str:
         name = (tag[1] or tag[2]).lower()
-        if name not in closed or "\ud800" in tag[0]:
+        if name not in closed or _PLACEHOLDER in tag[0]:
             return tag[0]
-        alt = re.search(r'\salt="([^"]*)"', tag[0])
-        return "\n" if tag[2] else alt[1] if alt else " " if name in ("td", "th") else ""
+        if tag[2]:
+            return "\n"
+        if alt := re.search(r'\salt="([^"]*)"', tag[0]):
+            return alt[1]
+        return " " if name in ("td", "th") else ""
 
     return _ENTITY.sub(_entity, _TAG.sub(replace, text) if closed else text)
 
@@ -105,7 +113,7 @@ def _entity(entity: re.Match[str]) -> str:
 def _tracking(text: str) -> str:
     def replace(query: re.Match[str]) -> str:
         joiner = "&amp;" if "&amp;" in query[1] else "&"
-        kept = [part for part in query[1].split(joiner) if not _TRACKER.match(part) or "\ud800" in part]
+        kept = [part for part in query[1].split(joiner) if not _TRACKER.match(part) or _PLACEHOLDER in part]
         return f"?{joiner.join(kept)}" if kept else ""
 
     return _QUERY.sub(replace, text) if "=" in text and _TRACKER.search(text) else text
@@ -135,11 +143,11 @@ _STEPS: dict[str, Callable[[str], str]] = {
 
 
 def clean(text: str, steps: Collection[str], removed: Counter[str], *, is_mail: bool = False) -> str:
-    """Run the steps in their fixed order, and add to `removed` how many characters each took."""
+    """Run the steps in their fixed order, and add to `removed` the number of characters that each removed."""
     for name, step in _STEPS.items():
         if name in steps:
             cleaned = without_replies(text, is_mail=True) if name == "quotes" and is_mail else step(text)
-            # A message that is all quotation or signature has nothing else to say.
+            # A message that is nothing but a quotation or a signature is kept whole.
             if name not in ("quotes", "signatures") or cleaned.strip():
                 removed[name] += max(0, len(text) - len(cleaned))
                 text = cleaned

@@ -1,5 +1,6 @@
 """Finding the documents in files, folders and standard input. A mailbox is read one message at a time."""
 
+import codecs
 import contextlib
 import io
 import os
@@ -32,9 +33,9 @@ SUFFIXES: dict[str, Format] = {
 #: The hidden folders that are read, because agents keep their instructions in them.
 _AGENT_FOLDERS = (".cursor", ".claude", ".agents", ".github")
 _NOT_DOCUMENTS = ("node_modules", "__pycache__")
-_SEPARATOR = re.compile(rb"From \S+ .*\d\d?:\d\d.*\d{4}|From \S+ .*\d{4}.*\d\d?:\d\d|From [-\w.@]*\s*$")
+_MBOX_SEPARATOR = re.compile(rb"From \S+ .*\d\d?:\d\d.*\d{4}|From \S+ .*\d{4}.*\d\d?:\d\d|From [-\w.@]*\s*$")
 _MAIL = re.compile(rb"(?i)(?:(?:[\w-]+:|[ \t]).*\n)*?(?:message-id|received|mime-version|subject):")
-_PAGE = re.compile(rb"(?is)\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html|head|body)\b")
+_HTML = re.compile(rb"(?is)\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html|head|body)\b")
 _ESCAPED_FROM = re.compile(rb"(?m)^>(>*From )")
 
 
@@ -110,6 +111,7 @@ def _access_error(path: Path) -> str | None:
 
 
 def read(path: Path, forced: Format | None = None) -> Iterator[Raw | Diagnostic]:
+    """Yield a file's bytes, or each message of a mailbox, or a diagnostic. The path `-` is standard input."""
     name = STDIN if str(path) == "-" else shown(path)
     try:
         if name == STDIN:
@@ -119,7 +121,7 @@ def read(path: Path, forced: Format | None = None) -> Iterator[Raw | Diagnostic]
         known = forced or SUFFIXES.get(path.suffix.lower())
         if known not in ("mbox", None) and status.st_size > (MAX_PDF_BYTES if is_pdf else MAX_BYTES):
             yield _too_large(Place(name), MAX_PDF_BYTES if is_pdf else MAX_BYTES)
-        # A pipe is fine when a shell names it, as in `<(command)`. One that lies in a folder would block for ever.
+        # A pipe that a shell names, as in `<(command)`, can be read. One found in a folder would block for ever.
         elif not stat.S_ISREG(status.st_mode) and not name.startswith(("/dev/", "/proc/")):
             yield diagnose("unreadable", "this is not a regular file", Place(name))
         else:
@@ -132,12 +134,15 @@ def read(path: Path, forced: Format | None = None) -> Iterator[Raw | Diagnostic]
 def read_stream(
     file: BinaryIO, name: str, known: Format | None, otherwise: Format = "markdown"
 ) -> Iterator[Raw | Diagnostic]:
+    """Read an open file as `read` does. Its format is `known`, or else detected, or else `otherwise`."""
     head = file.read(4096)
-    kind = "pdf" if head.startswith(b"%PDF-") else known or _sniff(head.removeprefix(b"\xef\xbb\xbf")) or otherwise
+    kind = (
+        "pdf" if head.startswith(b"%PDF-") else known or _detect_format(head.removeprefix(codecs.BOM_UTF8)) or otherwise
+    )
     if kind == "mbox":
         if b"\r" in head and b"\n" not in head:
             head, file = head.replace(b"\r", b"\n"), io.BufferedReader(_WithLf(file))
-        yield from _messages(head.removeprefix(b"\xef\xbb\xbf") + file.readline(MAX_BYTES), file, name)
+        yield from _messages(head.removeprefix(codecs.BOM_UTF8) + file.readline(MAX_BYTES), file, name)
         return
     limit = MAX_PDF_BYTES if kind == "pdf" else MAX_BYTES
     pieces, size = [head], len(head)
@@ -148,7 +153,7 @@ def read_stream(
 
 
 class _WithLf(io.RawIOBase):
-    """A file whose lines end in CR alone, as old Mac mailboxes do."""
+    """Converts CR to LF while reading, for old Mac mailboxes."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
@@ -162,13 +167,16 @@ class _WithLf(io.RawIOBase):
         return len(data)
 
 
-def _sniff(head: bytes) -> Format | None:
-    if _SEPARATOR.match(re.split(b"[\r\n]", head)[0]) and re.match(rb"[^\r\n]*(?:\r\n?|\n)[\w-]+:", head):
+def _detect_format(head: bytes) -> Format | None:
+    if _MBOX_SEPARATOR.match(re.split(b"[\r\n]", head)[0]) and re.match(rb"[^\r\n]*(?:\r\n?|\n)[\w-]+:", head):
         return "mbox"
-    return "html" if _PAGE.match(head) else "eml" if _MAIL.match(head) and re.search(rb"(?mi)^from:", head) else None
+    if _HTML.match(head):
+        return "html"
+    return "eml" if _MAIL.match(head) and re.search(rb"(?mi)^from:", head) else None
 
 
 def _messages(head: bytes, file: BinaryIO, name: str) -> Iterator[Raw | Diagnostic]:
+    """Yield the messages of a mailbox, whose first lines are in `head` and the rest in `file`."""
     lines: list[bytes] = []
     size, first = 0, 1
 
@@ -182,7 +190,7 @@ def _messages(head: bytes, file: BinaryIO, name: str) -> Iterator[Raw | Diagnost
     for stream in (io.BytesIO(head), file):
         while line := stream.readline(2**20):
             number += line.endswith(b"\n")
-            if line.startswith(b"From ") and (number == 1 or _SEPARATOR.match(line[:300])):
+            if line.startswith(b"From ") and (number == 1 or _MBOX_SEPARATOR.match(line[:300])):
                 yield from finished()
                 lines, size, first = [], 0, number
             elif (size := size + len(line)) <= MAX_BYTES:

@@ -1,20 +1,21 @@
-"""The text of an HTML page, as Markdown, so that the chunker sees its headings, lists, tables and code."""
+"""Converting HTML to Markdown, so that the chunker sees its headings, lists, tables and code."""
 
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from atomc.support.text.markdown import fenced, hang, inline_code
 
 MAX_DEPTH = 2000
-#: Below this depth only the text is kept, since Python's own stack is short.
+#: Deeper elements are flattened to their text, to stay within Python's recursion limit.
 _DEEPEST_STRUCTURE = 120
-#: These keep a small page from becoming a huge table.
+#: These limits on `colspan`, `rowspan` and repeated cells keep a small page from becoming a huge table.
 _LONGEST_SPAN = 50
 _LONGEST_REPEATED = 200
-_UNSEEN = frozenset(["head", "script", "style", "template", "svg", "iframe", "title", "-comment", "-doctype"])
+_NOT_RENDERED = frozenset(["head", "script", "style", "template", "svg", "iframe", "title", "-comment", "-doctype"])
 _BLOCKS = frozenset(
     "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer form "  # noqa: SIM905
     "header hr legend li main nav option p section summary table tbody td tfoot th thead tr".split()
@@ -23,7 +24,7 @@ _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 _CHARSET = re.compile(rb"""(?i)<meta[^>]{0,200}?charset\s*=\s*["']?([\w-]+)|<\?xml[^>]{0,50}encoding=["']([\w-]+)""")
 _NESTING = re.compile(r"<(/?)(?:div|span|blockquote|section|table|ul|ol|dl|b|i|em|strong)[\s>]", re.IGNORECASE)
-#: How mail programs mark these parts.
+#: The CSS selectors of the quotes and signatures that mail programs mark.
 _MAIL_PARTS = {
     "quotes": "blockquote[type=cite], .gmail_quote, .gmail_attr, .yahoo_quoted, .moz-cite-prefix, .protonmail_quote",
     "signatures": ".gmail_signature, .gmail_signature_prefix, .moz-signature, #Signature, #AppleMailSignature",
@@ -31,7 +32,12 @@ _MAIL_PARTS = {
 
 
 class TooDeepError(Exception):
-    """The parser takes time that grows with the square of the depth."""
+    """Raised when a page nests deeper than `MAX_DEPTH`. Parsing time grows with the square of the depth."""
+
+
+class _Cell(NamedTuple):
+    text: str
+    rows_left: int
 
 
 def declared_charset(data: bytes) -> str | None:
@@ -40,12 +46,12 @@ def declared_charset(data: bytes) -> str | None:
 
 
 def html_text(source: str, mail_steps: Collection[str], removed: Counter[str]) -> str:
-    """`mail_steps` says whether to leave out the `quotes` and `signatures` that a mail program has marked."""
+    """Convert a page to Markdown. Marked `quotes` and `signatures` are left out if `mail_steps` names them."""
     depth = 0
     for closes in _NESTING.findall(source):
         if (depth := max(0, depth + (-1 if closes else 1))) > MAX_DEPTH:
             raise TooDeepError
-    # By the standard, `&copy=2` in an address that stands as text would become `©=2`.
+    # Escape `&` in bare URLs, where the HTML standard would read `&copy=2` as `©=2`.
     page = LexborHTMLParser(re.sub(r"&(?=\w+=)", "&amp;", source))
     if page.body is None:
         return ""
@@ -80,19 +86,20 @@ def _end_paragraph(done: list[str], line: list[str]) -> None:
 
 
 def _walk(parent: LexborNode, depth: int, done: list[str], line: list[str]) -> None:
-    """Add what is in an element to the finished blocks in `done`, and to the paragraph in `line`."""
+    """Add an element's content to `done`, the finished blocks, and to `line`, the current paragraph."""
     for node in parent.iter(include_text=True):
         tag = node.tag or ""
         if tag == "-text":
             line.append(_SPACES.sub(" ", node.text_content or ""))
-        elif tag in _UNSEEN or not tag[:1].isalpha() or _is_hidden(node):
+        elif tag in _NOT_RENDERED or not tag[:1].isalpha() or _is_hidden(node):
             continue
         elif depth > _DEEPEST_STRUCTURE:
             node.strip_tags(["script", "style"])
             line.append(_SPACES.sub(" ", node.text(separator=" ")))
         elif (block := _structure(node, tag, depth + 1)) is not None:
             _end_paragraph(done, line)
-            done += [block] if block.strip() else []
+            if block.strip():
+                done.append(block)
         elif tag in _BLOCKS:
             _end_paragraph(done, line)
             _walk(node, depth + 1, done, line)
@@ -128,6 +135,7 @@ def _inline(node: LexborNode, tag: str, depth: int, done: list[str], line: list[
 
 
 def _structure(node: LexborNode, tag: str, depth: int) -> str | None:
+    """Return the Markdown of a heading, code block, list or table, or None for any other element."""
     if tag in ("h1", "h2", "h3", "h4", "h5", "h6"):
         title = _SPACES.sub(" ", _blocks(node, depth))
         return title and f"{'#' * int(tag[1])} {title}"
@@ -152,7 +160,7 @@ def _list(node: LexborNode, depth: int) -> str | None:
 
 
 def _table(node: LexborNode, depth: int) -> str | None:
-    """None for a table that only lays out a page: one with a single row or column, or with more inside than text."""
+    """Return a Markdown table, or None for a layout table: one with one row or column, or with nested blocks."""
     if len(node.css("table")) > 1 or node.css_first("pre, h1, h2, h3") or node.attributes.get("role") == "presentation":
         return None
     cells = [[cell for cell in row.iter() if cell.tag in ("td", "th")] for row in node.css("tr") if not _is_hidden(row)]
@@ -166,20 +174,22 @@ def _table(node: LexborNode, depth: int) -> str | None:
 
 
 def _grid(rows: Iterable[list[LexborNode]], depth: int) -> Iterator[list[str]]:
-    """The texts of each row, each in its own column. A cell that spans rows is repeated, so that each reads alone."""
-    above: dict[int, tuple[str, int]] = {}
+    """Yield each row's texts by column. A cell that spans rows is repeated, so that each row can be read alone."""
+    above: dict[int, _Cell] = {}
     for row in rows:
-        spans = {column: (text, left - 1) for column, (text, left) in above.items() if left > 1}
+        spans = {column: _Cell(text, left - 1) for column, (text, left) in above.items() if left > 1}
         column = 0
         for cell in row:
             while column in spans:
                 column += 1
             text = _SPACES.sub(" ", _blocks(cell, depth)).replace("|", "\\|")
             for at in range(_span(cell, "colspan") if column < _LONGEST_SPAN else 1):
-                spans[column] = "" if at else text, _span(cell, "rowspan")
+                spans[column] = _Cell("" if at else text, _span(cell, "rowspan"))
                 column += 1
-        yield [spans[at][0] if at in spans else "" for at in range(max(spans) + 1)]
-        above = {at: (text if len(text) <= _LONGEST_REPEATED else "〃", left) for at, (text, left) in spans.items()}
+        yield [spans[at].text if at in spans else "" for at in range(max(spans) + 1)]
+        above = {
+            at: _Cell(text if len(text) <= _LONGEST_REPEATED else "〃", left) for at, (text, left) in spans.items()
+        }
 
 
 def _span(cell: LexborNode, attribute: str) -> int:

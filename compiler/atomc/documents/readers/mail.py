@@ -1,4 +1,4 @@
-"""The text of a mail message. MIME is decoded before anything is cleaned."""
+"""Extracting the text of a mail message. MIME is decoded before anything is cleaned."""
 
 import email
 import email.errors
@@ -19,20 +19,20 @@ _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pk
 
 
 class EncryptedError(Exception):
-    """There is text, but not for us."""
+    """Raised when the message is encrypted."""
 
 
 def read_message(raw: Raw, steps: Collection[str], tally: Counter[str]) -> Document:
-    """`tally` counts what each step removed, and under `attachments` the files that were passed over."""
+    """Return a message's text. Adds to `tally` the characters that each step removed, and the `attachments`."""
     data = raw.data
     if data[:2] in (b"\xff\xfe", b"\xfe\xff") or data.startswith(b"\xef\xbb\xbf"):
         data = decode(data).text.encode()
-    # The older policy is five times as fast, and never raises on a malformed header.
+    # The default `compat32` policy is five times as fast as the newer one, and never raises on a bad header.
     message = email.message_from_bytes(data.lstrip(b"\r\n") if b"\n" in data else data.replace(b"\r", b"\n"))
     if message.get_content_type() in _ENCRYPTED:
         raise EncryptedError
     subject = _header(message, "Subject")
-    # What a forward quotes is what it has to say.
+    # In a forwarded message, the quoted text is the content.
     steps = set(steps) - ({"quotes", "signatures"} if _FORWARD.match(subject) else set())
     parts = list(_text_parts(message, tally))
     text = "\n\n".join(filter(str.strip, (_text(part, steps, tally) for part in parts)))
@@ -57,19 +57,11 @@ def _header(message: Message, name: str) -> str:
 def _text_parts(part: Message, tally: Counter[str]) -> Iterator[Message]:
     if part.is_multipart():
         children = [child for child in part.get_payload() if isinstance(child, Message)]
-        if part.get_content_subtype() != "alternative":
-            yield from (found for child in children for found in _text_parts(child, tally))
-            return
-        choices = [found for child in children if (found := list(_text_parts(child, Counter())))]
-        sizes = [sum(len(str(it.get_payload()).strip()) for it in choice) for choice in choices]
-        # The plain form comes first, but is often a stub that points to the other.
-        is_stub = len(choices) > 1 and (not sizes[0] or (sizes[0] < 200 and sizes[-1] > 20 * sizes[0] + 1000))
-        is_stub |= (
-            len(choices) > 1
-            and sizes[0] < 200
-            and bool(re.search("(?i)html|browser", str(choices[0][0].get_payload())))
-        )
-        yield from choices[-1 if is_stub else 0] if choices else ()
+        if part.get_content_subtype() == "alternative":
+            yield from _best_alternative(children)
+        else:
+            for child in children:
+                yield from _text_parts(child, tally)
     elif part.get_content_disposition() != "attachment" and (
         part.get_content_type() in ("text/plain", "text/html", "text/markdown")
         or part.get_content_maintype() == "multipart"
@@ -77,6 +69,17 @@ def _text_parts(part: Message, tally: Counter[str]) -> Iterator[Message]:
         yield part
     else:
         tally["attachments"] += 1
+
+
+def _best_alternative(alternatives: list[Message]) -> list[Message]:
+    """Return the text parts of the first (plain) alternative, or of the last if the first only points to it."""
+    choices = [parts for alternative in alternatives if (parts := list(_text_parts(alternative, Counter())))]
+    if not choices:
+        return []
+    first, last = (sum(len(str(it.get_payload()).strip()) for it in parts) for parts in (choices[0], choices[-1]))
+    mentions_html = first < 200 and re.search("(?i)html|browser", str(choices[0][0].get_payload()))
+    is_stub = not first or mentions_html or (first < 200 and last > 20 * first + 1000)
+    return choices[-1] if is_stub else choices[0]
 
 
 def _text(part: Message, steps: set[str], tally: Counter[str]) -> str:

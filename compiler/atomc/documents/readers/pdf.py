@@ -1,4 +1,4 @@
-"""The pages of a PDF, as text or as pictures."""
+"""Reading the pages of a PDF as text or as images."""
 
 import contextlib
 import io
@@ -8,13 +8,13 @@ from typing import Any
 
 from atomc.support.extras import require
 
-# PDFium may not be entered by two threads at once, even for different files.
+# PDFium is not thread-safe, even across different files.
 _LOCK = threading.Lock()
 _MOST_PIXELS = 8000
 
 
 class PdfError(Exception):
-    """Its text is the cause."""
+    """Raised when a PDF is encrypted or damaged; the message says which."""
 
 
 @contextlib.contextmanager
@@ -39,7 +39,7 @@ def page_texts(data: bytes) -> list[str]:
 
 
 def page_image(data: bytes, number: int, dpi: int) -> bytes:
-    """A page, counted from 0, as a PNG. A huge page gets a lower resolution."""
+    """Render a page, counted from 0, as a PNG. A huge page gets a lower resolution."""
     require("PIL", extra="pdf", purpose="a picture of a page")
     with _opened(data) as document, contextlib.closing(document[number]) as page, io.BytesIO() as file:
         page.render(scale=min(dpi / 72, _MOST_PIXELS / max(*page.get_size(), 1))).to_pil().save(file, "PNG")

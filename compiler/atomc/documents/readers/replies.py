@@ -1,4 +1,4 @@
-"""Quoted replies and signatures in plain text. Only what is marked as one is taken for one."""
+"""Removing quoted replies and signatures from plain text, where they are clearly marked as such."""
 
 import re
 
@@ -20,7 +20,7 @@ _LONGEST_SIGNATURE = 15
 
 
 def without_replies(text: str, *, is_mail: bool) -> str:
-    """Outside mail, `>` is Markdown's quotation, so there it goes only under a line such as "Ann wrote:"."""
+    """Remove quoted replies. Outside mail, `>` lines are removed only under a line such as "Ann wrote:"."""
     if earlier := _EARLIER.search(text):
         text = text[: earlier.start()]
     kept, at = [], 0
@@ -34,7 +34,7 @@ def without_replies(text: str, *, is_mail: bool) -> str:
 
 
 def without_signature(text: str) -> str:
-    """The standard delimiter is `-- `. Without its space, it counts only above a way to get in touch."""
+    """Remove a signature below `-- `. A `--` without the space counts only if contact details follow it."""
     for mark in _DELIMITER.finditer(text, max(0, len(text) - 3000)):
         rest = text[mark.end() :].strip()
         if rest.count("\n") < _LONGEST_SIGNATURE and "```" not in rest and (mark[1] or _CONTACT.search(rest)):

@@ -1,5 +1,6 @@
 """Counting tokens. Every count in atomc goes through a `Tokenizer`."""
 
+from functools import cache
 from typing import Protocol
 
 from atomc.support.config import DEFAULT_TOKENIZER
@@ -8,14 +9,14 @@ from atomc.support.config import DEFAULT_TOKENIZER
 class Tokenizer(Protocol):
     @property
     def name(self) -> str:
-        """How output names it: never by path, and with a hash where the name alone does not fix the vocabulary."""
+        """The name shown in output. It is never a path, and has a hash if the name does not fix the vocabulary."""
 
     def count(self, text: str) -> int:
-        """The tokens in exactly this text. Special tokens are neither added nor recognised."""
+        """Count the tokens in exactly this text. Special tokens are neither added nor recognised."""
 
 
 class Estimate:
-    """3.5 characters a token: no vocabulary, and no promise."""
+    """Estimates one token for every 3.5 characters. It needs no vocabulary, and its counts are approximate."""
 
     name = "estimate"
 
@@ -23,28 +24,24 @@ class Estimate:
         return -(-len(text) * 2 // 7)
 
 
-_loaded: dict[str, Tokenizer] = {}
-
-
 def load(name: str) -> Tokenizer:
-    """The tokenizer for `estimate`, a tiktoken encoding's name, or `hf:NAME_OR_PATH`."""
+    """Return the tokenizer for `estimate`, a tiktoken encoding's name, or `hf:NAME_OR_PATH`."""
     if name.startswith("hf:"):
         from atomc.models.tokens.huggingface import HuggingFace
 
         return HuggingFace(name[3:])
-    if name not in _loaded:
-        _loaded[name] = _named(name)
-    return _loaded[name]
+    return _named(name)
 
 
 def load_in_full(name: str) -> None:
-    """Load now what the shipped tokenizer loads only for much text, so that processes which are forked share it."""
+    """Load the default tokenizer's full encoding now, so that forked processes share its memory."""
     if name == DEFAULT_TOKENIZER:
         from atomc.models.tokens.o200k import encoding
 
         encoding()
 
 
+@cache
 def _named(name: str) -> Tokenizer:
     if name == Estimate.name:
         return Estimate()

@@ -29,5 +29,5 @@ class HuggingFace:
 
 
 def vocabulary(model: str) -> Path:
-    """The `tokenizer.json` that a file, a folder or a Hub name stands for."""
+    """Return the path of the `tokenizer.json` for a file, a folder or a Hub name."""
     return Path(model) if Path(model).is_file() else model_file(model, "tokenizer.json")

@@ -1,4 +1,4 @@
-"""The shipped tokenizer, o200k_base, made quick to start for little text and quick to run for much.
+"""The default tokenizer, o200k_base, tuned to start quickly on small inputs and to run quickly on large ones.
 
 Its pattern always starts a new piece at a space that follows anything but white space. So a text's
 count is the sum of the counts of its words, each with its space, and a word need be counted only once.
@@ -15,7 +15,7 @@ from atomc.models.tokens.openai import count_with
 from atomc.models.tokens.vocabulary import vocabulary
 from atomc.support.config import DEFAULT_TOKENIZER
 
-# How o200k_base splits text before merging. A test holds this equal to tiktoken's own definition.
+# How o200k_base splits text before merging. A test checks that this equals tiktoken's own definition.
 _PREFIX = r"[^\r\n\p{L}\p{N}]?"
 _UPPER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"
 _LOWER = r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
@@ -31,22 +31,22 @@ STABLE_CHARACTERS = regex.compile(
     r"[\t\n\r -\u024f\u0391-\u03a1\u03a3-\u03ce\u0400-\u045f\u2010-\u205e\u20a0-\u20bf\u2190-\u27bf"
     r"\u3000-\u3020\u3041-\u3094\u30a1-\u30fc\u4e00-\u9fa5\uac00-\ud7a3\ufe0f\uff01-\uff5e\U0001f300-\U0001f9ff]{0,300}"
 )
-_LONGEST_KEPT = 80
-_MOST_KEPT = 150_000
-#: Stands for the count of a word after which a space does not start a piece.
+_MAX_CACHED_LENGTH = 80
+_MAX_CACHED_COUNTS = 150_000
+#: A sentinel count, for a word after which a space does not start a new piece.
 _IRREGULAR = 1 << 40
 
 
-class _Counts(dict[str, int]):
-    """Counts that are worked out when first asked for, in bounded memory."""
+class _CountCache(dict[str, int]):
+    """A cache of token counts, of bounded size, that fills itself on lookup."""
 
     def __init__(self, count: Callable[[str], int]) -> None:
         self._count = count
 
     def __missing__(self, text: str) -> int:
         count = self._count(text)
-        if len(text) <= _LONGEST_KEPT:
-            if len(self) >= _MOST_KEPT:
+        if len(text) <= _MAX_CACHED_LENGTH:
+            if len(self) >= _MAX_CACHED_COUNTS:
                 self.clear()
             self[text] = count
         return count
@@ -57,8 +57,8 @@ class O200k:
 
     def __init__(self) -> None:
         count = QuickStartCounter().count
-        self._exact = _Counts(count)
-        self._spaced = _Counts(lambda word: count(" " + word) if word and not word[-1].isspace() else _IRREGULAR)
+        self._exact = _CountCache(count)
+        self._spaced = _CountCache(lambda word: count(" " + word) if word and not word[-1].isspace() else _IRREGULAR)
 
     def count(self, text: str) -> int:
         words = text.split(" ")
@@ -73,20 +73,20 @@ class O200k:
 class QuickStartCounter:
     """Counts in Python until that has taken about as long as loading tiktoken would, and then with tiktoken."""
 
-    #: In characters.
+    #: How many characters to count in Python before switching.
     _ALLOWANCE = 250_000
 
     def __init__(self) -> None:
         self._left = self._ALLOWANCE
         self._split = regex.compile(PATTERN).findall
-        self._pieces = _Counts(lambda piece: vocabulary().count(piece.encode()))
+        self._pieces = _CountCache(lambda piece: vocabulary().count(piece.encode()))
 
     def count(self, text: str) -> int:
         self._left -= len(text)
         if self._left > 0 and STABLE_CHARACTERS.fullmatch(text):
             return sum(map(self._pieces.__getitem__, self._split(text)))
         self._left = 0
-        return _whole()(text)
+        return _tiktoken_counter()(text)
 
 
 @cache
@@ -96,5 +96,5 @@ def encoding() -> tiktoken.Encoding:
 
 
 @cache
-def _whole() -> Callable[[str], int]:
+def _tiktoken_counter() -> Callable[[str], int]:
     return count_with(encoding())

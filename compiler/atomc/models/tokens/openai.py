@@ -1,4 +1,4 @@
-"""tiktoken's encodings. Those that are not shipped are fetched once."""
+"""Counting with tiktoken's encodings. One that is not shipped with atomc is downloaded once."""
 
 import contextlib
 import logging
@@ -53,7 +53,7 @@ def _fetched(name: str) -> tiktoken.Encoding:
         hint = did_you_mean(nearest(name, [*known, "estimate"]))
         hint = hint or f"choose estimate, hf:NAME_OR_PATH or one of {', '.join(sorted(known))}"
         raise ConfigError(diagnose("config", f"unknown tokenizer `{name}`", hint=hint))
-    # Left to itself, tiktoken keeps vocabularies in the temporary folder and soon fetches them again.
+    # By default, tiktoken caches vocabularies in the temporary folder, where they are soon lost.
     chosen = os.environ.get("TIKTOKEN_CACHE_DIR")
     folder = Path(chosen) if chosen else cache_folder() / "tiktoken"
     fetched = folder / f"{name}.fetched"

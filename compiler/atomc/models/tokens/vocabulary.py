@@ -1,7 +1,7 @@
 """The rank table of o200k_base, in a form that is ready in 10 ms. tiktoken takes 250 ms to load its own.
 
-The file has every token's rank, as 4 bytes with the lowest first, and then the tokens, with the byte 255 between them.
-Both are in the tokens' sorted order. The last token is that byte, which no other holds, and is left out.
+The file holds each token's rank as a little-endian 32-bit integer, then the tokens, separated by the byte 255. Both
+parts are sorted by token. The last token is the byte 255 itself, which occurs in no other token, and is left out.
 """
 
 import sys
@@ -12,8 +12,8 @@ from pathlib import Path
 
 _FILE = Path(__file__).with_name("o200k_base.ranks")
 _SIZE = 199_998
-_BETWEEN = b"\xff"
-_NONE = sys.maxsize
+_SEPARATOR = b"\xff"
+_NO_RANK = sys.maxsize
 
 
 class Vocabulary:
@@ -21,19 +21,19 @@ class Vocabulary:
         self.ranks = array("I")
         with _FILE.open("rb") as file:
             self.ranks.fromfile(file, _SIZE)
-            self.tokens = file.read().split(_BETWEEN)
-        self.tokens.append(_BETWEEN)
+            self.tokens = file.read().split(_SEPARATOR)
+        self.tokens.append(_SEPARATOR)
         if sys.byteorder == "big":
             self.ranks.byteswap()
 
     def count(self, piece: bytes) -> int:
-        """The tokens in a short piece of UTF-8: neighbouring parts merge, the lowest rank first, while any can."""
+        """Count the tokens in a short piece of UTF-8 by byte-pair merging, the lowest rank first."""
         rank = self._rank
-        if rank(piece) != _NONE:
+        if rank(piece) != _NO_RANK:
             return 1
         parts = [piece[at : at + 1] for at in range(len(piece))]
         pairs = [rank(piece[at : at + 2]) for at in range(len(piece) - 1)]
-        while (least := min(pairs)) != _NONE:
+        while (least := min(pairs)) != _NO_RANK:
             at = pairs.index(least)
             parts[at] += parts.pop(at + 1)
             del pairs[at]
@@ -43,7 +43,7 @@ class Vocabulary:
 
     def _rank(self, token: bytes) -> int:
         at = bisect_left(self.tokens, token)
-        return self.ranks[at] if self.tokens[at] == token else _NONE
+        return self.ranks[at] if self.tokens[at] == token else _NO_RANK
 
 
 vocabulary = cache(Vocabulary)

@@ -1,4 +1,4 @@
-"""Bytes to text, for every file that people write by hand."""
+"""Reading sources and settings, which must be Unicode. Their encoding is never guessed."""
 
 import codecs
 import os
@@ -12,7 +12,7 @@ MAX_FILE_BYTES = 10 * 1024 * 1024
 _READ = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 # UTF-32 comes first because its little-endian mark starts with UTF-16's.
-_MARKS = (
+_BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "UTF-32"),
     (codecs.BOM_UTF32_BE, "UTF-32"),
     (codecs.BOM_UTF16_LE, "UTF-16"),
@@ -51,12 +51,12 @@ def read_source(path: str | os.PathLike[str], name: str) -> Source:
 
 
 def decode(data: bytes, name: str) -> Source:
-    """Decode UTF-8, or UTF-16 and UTF-32 where the bytes make that plain. Nothing else is guessed."""
+    """Decode UTF-8, UTF-16 or UTF-32. Raises `ParseError` at the first invalid byte."""
     encoding = unicode_encoding(data)
     try:
         return as_source(data.decode(encoding), name)
     except UnicodeDecodeError as error:
-        before = _tidy(data[: error.start].decode(encoding, "replace"))
+        before = _normalized(data[: error.start].decode(encoding, "replace"))
         place = Source(name, before + "?").place(len(before), len(before) + 1)
         message = f"this file is not valid {encoding}"
         if encoding == "UTF-8" and (letter := data[error.start : error.start + 1].decode("cp1252", "ignore")):
@@ -66,24 +66,25 @@ def decode(data: bytes, name: str) -> Source:
 
 def as_source(text: str, name: str) -> Source:
     """Drop a byte-order mark and make every line end in LF."""
-    source = Source(name, _tidy(text))
+    source = Source(name, _normalized(text))
     if (at := source.text.find("\0")) >= 0:
         message = "this file holds a NUL character, so it is not text"
         raise ParseError(diagnose("encoding", message, source.place(at, at + 1), hint="save it as UTF-8"))
     return source
 
 
-def _tidy(text: str) -> str:
+def _normalized(text: str) -> str:
     # Some Windows tools end a file with Ctrl-Z.
     text = text.lstrip("\ufeff").removesuffix("\x1a")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def unicode_encoding(data: bytes) -> str:
-    for mark, encoding in _MARKS:
+    """Return the Unicode encoding that the first bytes indicate, by default UTF-8."""
+    for mark, encoding in _BYTE_ORDER_MARKS:
         if data.startswith(mark):
             return encoding
-    # Without a mark, UTF-16 shows itself by the zero halves of the ASCII that any source opens with.
+    # Without a byte-order mark, UTF-16 is recognised by the zero bytes in its first two ASCII characters.
     if len(data) >= 4 and len(data) % 2 == 0:
         if data[0] and data[2] and not data[1] and not data[3]:
             return "UTF-16-LE"

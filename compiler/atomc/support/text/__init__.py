@@ -1,1 +1,1 @@
-"""Prose and Markdown, as text: nothing here knows about atoms."""
+"""Helpers for prose, Markdown and YAML text. Nothing here knows about atoms."""

@@ -1,4 +1,4 @@
-"""Sentences, and where to cut one that is too long."""
+"""Splitting prose into sentences, and shortening it to fit."""
 
 import re
 import unicodedata
@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 ELLIPSIS = "…"
 CODE_SPAN = re.compile(r"(?<!`)(`{1,8})(?!`)[^\n]{1,1000}?(?<!`)\1(?!`)")
-#: Between the words of `camelCase` or `HTTPCalls`.
+#: Matches between the words of `camelCase` or `HTTPCalls`.
 HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 _LINE_BREAK = re.compile(r"(?<![ \t])[ \t]*+\n[ \t\n]*")
@@ -27,7 +27,7 @@ _ABBREVIATION = re.compile(
 _SPACE = re.compile(r"[ \t\n]*")
 _WORD_BREAK = re.compile(rf"(?<=\S)(?=[ \t\n{CJK}])")
 _CLAUSE_BREAK = re.compile(r"[,;:](?= )| [—–(-]|[，；：、]")
-#: A parenthesis that stays open for longer than this is taken for a stray one.
+#: A parenthesis that stays open for more characters than this is treated as unmatched.
 _LONGEST_ASIDE = 300
 
 
@@ -37,7 +37,7 @@ def one_line(text: str) -> str:
 
 
 def sentence_ends(text: str) -> Iterator[int]:
-    """The offset after each sentence but the last. No sentence ends in code, in parentheses or at "e.g."."""
+    """Yield the end offset of each sentence but the last. None ends in code, in parentheses or at "e.g."."""
     at, opened = 0, -1
     while mark := _SENTENCE_MARK.search(text, at):
         start, at = mark.span()
@@ -59,7 +59,7 @@ def _starts_sentence(text: str, mark: int, end: int) -> bool:
     following = text[space.end() : space.end() + 1]
     if not following or (following.islower() and text[mark] in ".!?"):
         return False
-    # No abbreviation ends in a space or in seven small letters, and many sentences do.
+    # A shortcut: no abbreviation ends in a space or in seven lower-case letters, and many sentences do.
     tail = text[max(0, mark - 7) : mark]
     if tail[-1:] == " " or (len(tail) == 7 and tail.isalpha() and tail.islower()):
         return True
@@ -67,7 +67,7 @@ def _starts_sentence(text: str, mark: int, end: int) -> bool:
 
 
 def sentences(text: str) -> Iterator[str]:
-    """The sentences, each with the space before it, so that they join to the text."""
+    """Yield the sentences, each with the space before it, so that they join to the text."""
     start = 0
     for end in sentence_ends(text):
         yield text[start:end]
@@ -76,13 +76,13 @@ def sentences(text: str) -> Iterator[str]:
 
 
 def cut(text: str, fits: Callable[[str], bool]) -> str | None:
-    """The longest start of one line of text that fits with `…` after it, or None if nothing does.
+    """Truncate a line to the longest prefix that fits with `…` after it. Return None if nothing fits.
 
     It ends at a clause or else a word, outside inline code, unless that wastes most of the room.
     """
     import regex
 
-    # Find a stretch that is too long, so that the work does not depend on the length of the text.
+    # Find a prefix that is too long, so that the work does not depend on the length of the text.
     reach = 256
     while reach < len(text) and fits(text[:reach]):
         reach *= 2
@@ -93,7 +93,7 @@ def cut(text: str, fits: Callable[[str], bool]) -> str | None:
         return (text[:end].rstrip("`") + ticks if ticks else text[:end].rstrip(" \t,;:—–-(，；：、")) + ELLIPSIS
 
     def longest(ends: Sequence[int]) -> int:
-        # Counts are nearly but not quite monotonic, so the answer of the search is tried again.
+        # Token counts are not quite monotonic, so the result of the binary search is checked.
         count = bisect_left(ends, True, key=lambda end: not fits(shortened(end)))
         return next((end for end in reversed(ends[:count]) if fits(shortened(end))), 0)
 
@@ -108,6 +108,6 @@ def cut(text: str, fits: Callable[[str], bool]) -> str | None:
 
 
 def slug(text: str) -> str:
-    """Text as lower-case words with hyphens, in any script: `Retry HTTPCalls` gives `retry-http-calls`."""
+    """Return text as hyphenated lower-case words, in any script: `Retry HTTPCalls` gives `retry-http-calls`."""
     parted = HUMP.sub(" ", unicodedata.normalize("NFKC", text))
     return "-".join(re.findall(r"[^\W_]+", parted.lower().replace("'", "").replace("’", "")))

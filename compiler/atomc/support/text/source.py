@@ -7,7 +7,7 @@ from atomc.support.diagnostics import Place
 
 
 class Source:
-    """A file's text, with LF line ends, and the name by which diagnostics call it."""
+    """A file's text, with LF line ends, and its name in diagnostics."""
 
     def __init__(self, name: str, text: str) -> None:
         self.name = name
@@ -15,7 +15,7 @@ class Source:
         self._line_starts: list[int] = []
 
     def place(self, start: int, end: int) -> Place:
-        """Where the text between two offsets is, as far as its first line goes."""
+        """Return the line and columns of the text between two offsets, clipped to its first line."""
         starts = self._line_starts
         if not starts:
             starts += accumulate((len(line) + 1 for line in self.text.split("\n")), initial=0)

@@ -21,7 +21,7 @@ def quote(text: str) -> str:
 
 
 def flow(value: Any) -> str:
-    """A value on one line. A number is quoted if reading it back would change its spelling."""
+    """Format a value on one line. A number is quoted if reading it back would change its spelling."""
     if isinstance(value, str):
         return quote(value)
     if isinstance(value, bool):
@@ -35,7 +35,7 @@ def flow(value: Any) -> str:
 
 
 def block(key: str, value: Any) -> str:
-    """A top-level key, with a line for each member of a list or mapping."""
+    """Format a top-level key, with a line for each member of a list or mapping."""
     if not value or not isinstance(value, list | dict):
         return f"{key}: {flow(value)}\n"
     if isinstance(value, list):

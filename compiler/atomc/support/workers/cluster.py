@@ -1,4 +1,4 @@
-"""A Dask cluster as an executor."""
+"""Using a Dask cluster as an executor."""
 
 import contextlib
 import logging
@@ -11,24 +11,24 @@ from atomc.support.diagnostics import AtomcError, diagnose
 from atomc.support.extras import require
 
 R = TypeVar("R")
-_PATIENCE_SECONDS = 20
-_LOOK_SECONDS = 0.2
+_TIMEOUT_SECONDS = 20
+_POLL_SECONDS = 0.2
 
 
 @contextlib.contextmanager
 def connected(address: str) -> Iterator[tuple[Executor, int]]:
-    """The executor, and how many tasks the cluster runs at once. Dask itself runs a lost worker's tasks again."""
+    """Yield a cluster's executor and how many tasks it runs at once. Dask reruns the tasks of a lost worker."""
     distributed = require("distributed", extra="cluster", purpose="`--scheduler`")
-    # Dask logs a traceback for each failure that is reported here in a line.
+    # Dask would log a traceback for each failure that we report in one line.
     for name in ("distributed", "distributed.client", "tornado.application", "asyncio"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
-        client = distributed.Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False)
+        client = distributed.Client(address, timeout=_TIMEOUT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise AtomcError(diagnose("worker-lost", f"cannot reach the scheduler at {address}: {error}")) from None
-    with client, _Watched(client) as executor:
+    with client, _WatchedExecutor(client) as executor:
         try:
-            client.wait_for_workers(1, timeout=_PATIENCE_SECONDS)
+            client.wait_for_workers(1, timeout=_TIMEOUT_SECONDS)
             yield executor, max(2, sum(client.nthreads().values()))
         except Exception as error:
             # Dask has several exceptions for this, and they differ between its releases.
@@ -40,12 +40,12 @@ def connected(address: str) -> Iterator[tuple[Executor, int]]:
             raise
 
 
-class _Watched(Executor):
-    """Dask's executor, but for one thing: there, a task that is handed over just as the scheduler goes never ends."""
+class _WatchedExecutor(Executor):
+    """Wraps Dask's executor to fail pending tasks when the scheduler is lost. Dask can leave them waiting for ever."""
 
     def __init__(self, client: Any) -> None:
         self._client = client
-        # Equal tasks must not be taken for one.
+        # Without `pure=False`, Dask would merge tasks that have equal arguments.
         self._executor: Executor = client.get_executor(pure=False)
         self._pending: set[Future[Any]] = set()
         self._closed = threading.Event()
@@ -69,11 +69,13 @@ class _Watched(Executor):
         return own
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        """Closing the client is what ends its tasks."""
+        """Stop watching the scheduler. The tasks end when the client is closed."""
         self._closed.set()
 
     def _watch(self) -> None:
-        while not self._closed.wait(_LOOK_SECONDS):
-            for future in list(self._pending) if self._client.status != "running" else ():
+        while not self._closed.wait(_POLL_SECONDS):
+            if self._client.status == "running":
+                continue
+            for future in list(self._pending):
                 with contextlib.suppress(InvalidStateError):
                     future.set_exception(ConnectionError())

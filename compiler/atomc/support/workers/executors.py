@@ -1,4 +1,4 @@
-"""Running work here or in other processes, behind `concurrent.futures.Executor`."""
+"""Running work in this process or in others, through `concurrent.futures.Executor`."""
 
 import contextlib
 import os
@@ -17,7 +17,7 @@ _BATCH_ITEMS = 200
 
 
 class Inline(Executor):
-    """Does the work at once, in this thread."""
+    """An executor that runs each task immediately, in this thread."""
 
     def submit(self, fn: Callable[..., R], /, *args: Any, **kwargs: Any) -> Future[R]:
         future: Future[R] = Future()
@@ -26,7 +26,7 @@ class Inline(Executor):
 
 
 def cores() -> int:
-    """The cores that this process may use."""
+    """Return the number of cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -42,7 +42,7 @@ def worker_count(jobs: int | None, work: int | None, work_per_worker: int) -> in
 
 
 def processes(count: int) -> Executor:
-    """A pool of processes. With a count of 0, or on a system without pools, the work is done inline."""
+    """Return a process pool, or an inline executor if `count` is 0 or the system has no process pools."""
     if count:
         with contextlib.suppress(OSError, NotImplementedError, ImportError):
             from atomc.support.workers.pool import Pool
@@ -53,7 +53,7 @@ def processes(count: int) -> Executor:
 
 @contextlib.contextmanager
 def workers(jobs: int, scheduler: str | None = None) -> Iterator[tuple[Executor, int]]:
-    """An executor, and how many tasks it runs at once: a Dask cluster's, or else that of `jobs` local processes."""
+    """Yield an executor and how many tasks it runs at once: a Dask cluster, or else `jobs` local processes."""
     if scheduler:
         from atomc.support.workers.cluster import connected
 
@@ -65,7 +65,7 @@ def workers(jobs: int, scheduler: str | None = None) -> Iterator[tuple[Executor,
 
 
 def results(executor: Executor, work: Callable[[T], R], tasks: Iterable[T], in_flight: int) -> Generator[R, None, None]:
-    """`map`, in order, with at most `in_flight` tasks handed over at a time. When it ends, none still runs."""
+    """Yield `work(task)` in order, with at most `in_flight` tasks submitted. No task is left running at the end."""
     waiting, futures = iter(tasks), deque[Future[R]]()
     in_flight = 1 if isinstance(executor, Inline) else in_flight
     try:
@@ -83,6 +83,7 @@ def results(executor: Executor, work: Callable[[T], R], tasks: Iterable[T], in_f
 
 @contextlib.contextmanager
 def reporting_lost_workers() -> Iterator[None]:
+    """Turn the death of a worker process into an `AtomcError`."""
     try:
         yield
     except BrokenExecutor as error:
@@ -95,7 +96,7 @@ def batches(items: Sequence[T], size: int) -> list[Sequence[T]]:
 
 
 def by_size(items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T]]:
-    """Batches of documents: enough for a task to be worth sending, and few enough that many take little memory."""
+    """Group documents into batches that are large enough to be worth sending, but small in memory."""
     batch: list[T] = []
     size = 0
     for item in items:

@@ -19,7 +19,7 @@ class Pool(ProcessPoolExecutor):
     def submit(self, fn: Callable[..., R], /, *args: Any, **kwargs: Any) -> Future[R]:
         if not hasattr(signal, "pthread_sigmask"):
             return super().submit(fn, *args, **kwargs)
-        # Workers start in here and inherit the mask, so Ctrl-C cannot reach one that is still importing.
+        # Workers are started here and inherit the signal mask, so Ctrl-C cannot reach one that is still importing.
         before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
             return super().submit(fn, *args, **kwargs)
