@@ -183,6 +183,10 @@ def test_charset_labels_of_mail(label, encoding, body):
     assert text_of(f"Content-Type: text/plain; charset={label}\n\n".encode() + body.encode(encoding)) == body
 
 
+def test_utf_8_that_is_cut_off_in_a_character_is_still_utf_8():
+    assert text_of("門の蝶番には、毎年春に".encode()[:-1], "text") == "門の蝶番には、毎年春\ufffd"
+
+
 def test_a_page_says_its_own_encoding():
     assert text_of('<meta charset="koi8-r"><p>Да'.encode("koi8-r"), "html") == "Да"
 

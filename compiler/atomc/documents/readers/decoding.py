@@ -11,7 +11,7 @@ _CONTROLS = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _BINARY_SAMPLE = 65536
 #: The encodings that chardet chooses from. Rarer ones would mostly win by accident.
 _COMMON = ["cp1252", "cp1250", "cp1251", "koi8-r", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"]
-_COMMON += ["cp932", "euc-jp", "gb18030", "big5", "cp949", "mac-roman"]
+_COMMON += ["cp932", "euc-jp", "gb18030", "big5", "cp949", "mac-roman", "utf-8"]
 _NON_ASCII_RUN = re.compile(rb"(?s)[\x80-\xff](?:.{0,200}[\x80-\xff])*+")
 
 
