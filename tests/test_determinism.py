@@ -12,7 +12,10 @@ SCRIPT = """
 import sys
 from atomc.cli import main
 for command in sys.argv[1:]:
-    assert not main(command.split(), standalone_mode=False), command
+    try:
+        main(command.split())
+    except SystemExit as finished:
+        assert not finished.code, command
 """
 COMMANDS = [
     "init new --scope t",

@@ -41,7 +41,8 @@ def long_text(seed, between="\n\n"):
 
 def test_what_a_small_handbook_becomes(project, snapshot):
     project.write("docs/handbook.md", HANDBOOK)
-    ingest(project, "docs", "--min-tokens", 5)
+    printed = ingest(project, "docs", "--min-tokens", 5).stdout
+    assert printed == "Ingested 1 document into atoms/@t as 3 passages and 1 section: 4 written.\n"
     for command in (["compile", "--strict"], ["check", "--strict"], ["fmt", "--check"]):
         project.run(*command)
     files = {name: data for name, data in tree(project.root).items() if re.search(r"^(atoms|tree)|core.md", name)}

@@ -1,4 +1,4 @@
-"""Formatting a source, with a proof that it still means the same."""
+"""Formatting source files, with a check that their meaning does not change."""
 
 import contextlib
 import difflib
@@ -26,7 +26,7 @@ _STDIN_PATH = Path("-")
 
 
 def formatted(data: bytes, name: str) -> bytes:
-    """A source in the canonical layout, as UTF-8. It keeps CRLF line ends, which git may have put there."""
+    """Return a source in the canonical layout, as UTF-8. CRLF line ends are kept, since git may have added them."""
     document = parse(decode(data, name))
     text = format_document(document)
     if text != document.source.text and not _means_the_same(document, text):
@@ -98,17 +98,24 @@ def _means_the_same(document: SyntaxTree, text: str) -> bool:
 
 
 def _meaning(document: SyntaxTree) -> object:
+    """Return what formatting must preserve: the atoms and comments, without their positions."""
     atoms = [
-        (atom.kind, atom.node.name, [it.text for it in atom.node.decorators], atom.attribution, _value(atom.node.body))
+        (
+            atom.kind,
+            atom.node.name,
+            [it.text for it in atom.node.decorators],
+            atom.attribution,
+            _value_meaning(atom.node.body),
+        )
         for atom in atoms_of(document)
     ]
     return atoms, [comment.text.rstrip() for comment in document.comments]
 
 
-def _value(value: Value) -> Any:
+def _value_meaning(value: Value) -> Any:
     if isinstance(value, Scalar):
         # In `[a /* or */ b]`, `a` is an expression only until it has a line of its own. That changes nothing.
         return "EXPRESSION" if value.type in ("WORD", "REFERENCE") else value.type, value.text, value.content
     if isinstance(value, List):
-        return [*map(_value, value.items)], indents(value.items)
-    return [(field.key, _value(field.value)) for field in value.fields]
+        return [*map(_value_meaning, value.items)], indents(value.items)
+    return [(field.key, _value_meaning(field.value)) for field in value.fields]

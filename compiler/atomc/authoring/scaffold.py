@@ -1,4 +1,4 @@
-"""Starting a repository or an atom. Nothing here overwrites a file."""
+"""Creating the files of a new repository or a new atom. Nothing here overwrites a file."""
 
 import os
 import re
@@ -28,7 +28,7 @@ _LAYOUT_TYPES = {"list": "list", "steps": "list", "members": "object"}
 
 
 def start_repository(folder: Path, scope: str | None, package: str | None) -> Iterator[tuple[Path, bool]]:
-    """Each file of a new repository, and whether it was created. Sample atoms go only where there are none."""
+    """Create a repository's files, and yield each with whether it is new. Samples go only in an empty one."""
     scope = checked_scope(scope or slug(folder.resolve().name) or "team")
     settings = config.load(folder) if (folder / config.FILE_NAME).is_file() else Config(folder)
     src = folders.default_source(settings)
@@ -44,7 +44,10 @@ def start_repository(folder: Path, scope: str | None, package: str | None) -> It
 
 
 def start_atom(settings: Config, kind: Kind, name: str, scope: str | None) -> Path:
-    """`name` is a whole id, or words to make one of. The scope is by default the corpus's commonest."""
+    """Write a skeleton atom, and return its path.
+
+    `name` is a whole id, or words to make one from. The scope defaults to the commonest one in the corpus.
+    """
     src = folders.default_source(settings)
     taken = dict(_ids(src))
     atom_id = name
@@ -87,7 +90,7 @@ def _skeleton(kind: Kind, atom_id: str) -> str:
 
 
 def _blank_field(kind: Kind, key: str) -> str:
-    """An optional field is left empty, which projections skip; or is a comment, if its type has no empty value."""
+    """Return a field's line in a skeleton. An optional one is empty, or commented out if it cannot be."""
     expected = kind.fields.get(key) or ("list" if key in links.VERBS else _LAYOUT_TYPES.get(kind.layout.get(key, "")))
     remark = ""
     if expected is not None and not isinstance(expected, str):
@@ -103,6 +106,7 @@ def _blank_field(kind: Kind, key: str) -> str:
 
 
 def _create(path: Path, data: bytes) -> bool:
+    """Write a file unless it exists, and return whether it was written."""
     if os.path.lexists(path):
         return False
     with OwnedFolder(path.parent).open() as folder:

@@ -1,7 +1,7 @@
-"""What one build leaves for the next. Losing it only costs time.
+"""The build cache. Losing it only costs time.
 
-The file's first line has the format, two checksums and the fingerprint. The second is a `LastBuild` as JSON:
-all that a build needs to see that nothing changed. The `BuildDetails` follow, as JSON with a line for each unit.
+The file's first line has the format, two checksums and the fingerprint. The second is a `LastBuild` as JSON. The
+`BuildDetails` follow, as JSON with a line for each unit.
 """
 
 import contextlib
@@ -25,14 +25,16 @@ _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class LastBuild(NamedTuple):
+    """Holds all that a build needs in order to see that nothing changed."""
+
     #: Each source's stamp, and in the same order the digest of its bytes.
     sources: dict[str, int]
     digests: list[str]
-    #: Each atom folder's stamp when it was last known to be right.
+    #: Each atom folder's stamp when it was last known to be up to date.
     folders: dict[str, int]
-    #: The output's `top_level_stamp`, or `UNKNOWN` if the output does not follow from these sources.
+    #: The output's `top_level_stamp`, or `UNKNOWN` if the build failed and so wrote nothing.
     output_stamp: int
-    #: At their default severities, with paths from the source folder.
+    #: The diagnostics, at their default severities and with paths relative to the source folder.
     diagnostics: list[Diagnostic]
     tokens: dict[str, TokenStats]
 
@@ -41,6 +43,8 @@ _NO_BUILD = LastBuild({}, [], {}, UNKNOWN, [], {})
 
 
 class BuildDetails(NamedTuple):
+    """Holds the rest of the cache, which is parsed only when there is something to compile."""
+
     units: dict[str, Unit]
     #: For each of `LastBuild.folders`, the digests of what it held: its `OWN_FILES`, then its edges.
     atom_digests: dict[str, str]
@@ -52,22 +56,22 @@ class Cache:
     def __init__(self, src: Path, out: Path, fingerprint: str) -> None:
         self.fingerprint = fingerprint
         self.last_build = _NO_BUILD
-        self.forget()
+        self.invalidate()
         key = digest(*(os.fsencode(os.path.realpath(path)) for path in (src, out)))
         self._folder = cache_folder() / "builds" / key
         with contextlib.suppress(OSError, ValueError, TypeError):
             header, last_build, details = (self._folder / _FILE).read_bytes().split(b"\n", 2)
-            checksums, _, made_with = header.rpartition(b" ")
+            checksums, _, stored_fingerprint = header.rpartition(b" ")
             if checksums == _checksums(last_build, details):
                 self.last_build, self._details = _last_build_from_json(json.loads(last_build)), details
-                if made_with != fingerprint.encode():
-                    self.forget()
+                if stored_fingerprint != fingerprint.encode():
+                    self.invalidate()
 
-    def forget(self) -> None:
-        """Drop all but the knowledge of which folders are atomc's."""
+    def invalidate(self) -> None:
+        """Invalidate the cache, but remember which atom folders atomc wrote."""
         self.last_build = _NO_BUILD._replace(folders=dict.fromkeys(self.last_build.folders, UNKNOWN))
         self._details = b"{}"
-        #: The units as they were read, each with its line, which need not be encoded again.
+        #: Each loaded unit and its line of JSON, which is reused if the unit does not change.
         self._rows: dict[str, tuple[Unit, bytes]] = {}
 
     def details(self) -> BuildDetails:
@@ -81,8 +85,8 @@ class Cache:
 
         rows = [_encode(details.atom_digests).encode()]
         for name, unit in details.units.items():
-            was, row = self._rows.get(name, (None, b""))
-            rows.append(row if was is unit else _encode((name, unit)).encode())
+            loaded, row = self._rows.get(name, (None, b""))
+            rows.append(row if loaded is unit else _encode((name, unit)).encode())
         lines = _encode(last_build).encode(), b"\n".join(rows)
         header = b"%b %b" % (_checksums(*lines), self.fingerprint.encode())
         with contextlib.suppress(OSError, AtomcError), OwnedFolder(self._folder).open(lock=False) as folder:
@@ -105,6 +109,7 @@ def _last_build_from_json(row: list[Any]) -> LastBuild:
 
 
 def _remove_unused(builds: Path) -> None:
+    """Delete the caches that no build has written for 30 days."""
     import shutil
 
     for folder in builds.iterdir():

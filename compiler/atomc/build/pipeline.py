@@ -1,4 +1,4 @@
-"""The start of every build: take the lock, and see whether anything changed.
+"""The entry point of a build: take the lock, and check whether anything changed.
 
 Most builds end here, so this module imports little.
 """
@@ -21,13 +21,13 @@ from atomc.support.progress import Progress, unwatched
 
 
 def build(config: Config, src: Path, out: Path, progress: Progress = unwatched, *, write: bool = True) -> Report:
-    """Without `write`, each file that a build would change is the error `stale-output`."""
+    """Compile `src` into `out`. Without `write`, report each file that would change as the error `stale-output`."""
     with locked(out, create=write), rare_collections():
         return _build(config, src, out, progress, write)
 
 
 def _build(config: Config, src: Path, out: Path, progress: Progress, write: bool) -> Report:
-    """A function of its own, so that its objects are gone before the collector is back to walk them."""
+    """Run the build. It is a separate function so that its objects are freed before garbage collection resumes."""
     cache, sources = Cache(src, out, fingerprint(config)), scan(src)
     last_build = cache.last_build
     if _is_current(last_build, sources, os.fspath(out)):
@@ -39,6 +39,7 @@ def _build(config: Config, src: Path, out: Path, progress: Progress, write: bool
 
 
 def _is_current(last_build: LastBuild, sources: Sources, out: str) -> bool:
+    """Check by stamps alone that neither the sources nor the output changed since the last build."""
     return (
         bool(sources.stamps)
         and not sources.problems
@@ -52,7 +53,7 @@ def _is_current(last_build: LastBuild, sources: Sources, out: str) -> bool:
 
 @contextlib.contextmanager
 def rare_collections() -> Iterator[None]:
-    """A build makes millions of small objects and few cycles, so the usual collections only waste time."""
+    """Collect garbage less often, since a build makes millions of small objects and few cycles."""
     before = gc.get_threshold()
     gc.set_threshold(1_000_000, 50, 100)
     try:

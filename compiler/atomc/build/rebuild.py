@@ -1,4 +1,4 @@
-"""A build that has work to do: compile what changed, check the whole, and only then write."""
+"""Running a build that has work to do: compile what changed, check the whole corpus, and only then write."""
 
 import contextlib
 import os
@@ -30,11 +30,12 @@ _ATOMS_PER_BATCH = 50
 
 
 def rebuild(config: Config, sources: Sources, out: Path, cache: Cache, progress: Progress) -> Report:
+    """Bring `out` up to date. If a source is saved during the build, start again once without the cache."""
     try:
         return _Rebuild(config, sources, os.fspath(out), cache).run(progress)
     except SourceChangedError:
         # Nothing is written yet. Without the cache, no source is rendered again after the checks.
-        cache.forget()
+        cache.invalidate()
         return _Rebuild(config, scan(sources.folder), os.fspath(out), cache).run(progress)
 
 
@@ -65,7 +66,7 @@ class _Rebuild:
     def run(self, progress: Progress) -> Report:
         wait_for_next_tick(self._sources.newest)
         fresh = self._changed_sources()
-        # With no atom folder there, all must be rendered anyway.
+        # If the output has no atoms, every source must be compiled, whatever the cache says.
         fresh = fresh if existing.scopes(self._out) else list(self._sources.stamps)
         with Compilation(self._config, self._sources, fresh, progress) as corpus:
             corpus.compile(lambda: self._cached_units(corpus.executor))
@@ -78,7 +79,7 @@ class _Rebuild:
                 tokens = tokens_by_level(entries)
                 report = report._replace(atoms=len(entries), written=written, removed=len(planned.stale), tokens=tokens)
             finished = time.time_ns()
-            # If a template was saved meanwhile, nobody can say which version these units show.
+            # If a template was saved during the build, these units may come from either version, so are not cached.
             if fingerprint(self._config) == self._cache.fingerprint:
                 stamps = {name: stamp for name, stamp in self._sources.stamps.items() if corpus.units[name].source}
                 digests = [corpus.units[name].source for name in stamps]
@@ -88,7 +89,7 @@ class _Rebuild:
         return report
 
     def _changed_sources(self) -> list[str]:
-        """Those with new bytes. A checkout or a `touch` gives a file a new stamp and no more."""
+        """Return the sources whose bytes changed. A checkout or a `touch` changes only the stamp."""
         last_build = self._cache.last_build
         digests = dict(zip(last_build.sources, last_build.digests, strict=True))
 
@@ -103,14 +104,16 @@ class _Rebuild:
         return [name for name, stamp in stamps.items() if name not in digests or not is_unchanged(name, stamp)]
 
     def _cached_units(self, executor: Executor) -> dict[str, Unit]:
+        """Load the last build's units, and start checking which output folders were altered."""
         self._stamps = dict(self._cache.last_build.folders)
         with executors.reporting_lost_workers():
-            # A worker that has little to compile looks over the output, while this process links the corpus.
+            # A worker checks the output for edits while this process links the corpus.
             self._altered = executor.submit(existing.altered_atoms, self._out, self._cache.last_build.folders)
         units, self._digests = self._cache.details()
         return units
 
     def _cached_digests(self) -> dict[str, str]:
+        """Return the last build's digests, with "" for each folder that was altered since."""
         with executors.reporting_lost_workers():
             for atom_id in self._altered.result():
                 self._stamps[atom_id], self._digests[atom_id] = UNKNOWN, ""

@@ -1,4 +1,4 @@
-"""The work that a build hands to an executor. All that crosses to a worker and back is plain data."""
+"""The work that a build sends to worker processes. Arguments and results are plain data, so they can be pickled."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,19 +12,26 @@ from atomc.support.files.encoding import read_bytes
 if TYPE_CHECKING:
     from atomc.build.compiler import Compiler
 
-#: A source's name, and what its slugs mean.
+#: A source's name, and the id that each of its slugs resolves to.
 Request = tuple[str, dict[str, str]]
-Compiled = tuple[str, Unit, dict[str, Files]]
 
 # The compiler of this process's latest job. A forked worker inherits it, and a spawned one makes its own.
 _latest: "dict[bytes, Compiler]" = {}
 
 
+class Compiled(NamedTuple):
+    name: str
+    unit: Unit
+    #: The output of each atom in the source, by id.
+    files: dict[str, Files]
+
+
 class Job(NamedTuple):
     config: Config
     src: Path
-    #: Differs from build to build, since templates and kinds may change between them.
+    #: A random value for each build, since templates and kinds may change between them.
     key: bytes
+    #: Whether to run the extra checks of `atomc check`.
     inspect: bool
 
     def compiler(self) -> "Compiler":
@@ -42,9 +49,9 @@ class Job(NamedTuple):
         compiled: list[Compiled] = []
         for name, slugs in requests:
             try:
-                compiled.append((name, *compiler.compile(name, read_bytes(f"{self.src}/{name}", name), slugs)))
+                compiled.append(Compiled(name, *compiler.compile(name, read_bytes(f"{self.src}/{name}", name), slugs)))
             except ParseError as error:
-                compiled.append((name, empty_unit("", {}, error.diagnostics), {}))
+                compiled.append(Compiled(name, empty_unit("", {}, error.diagnostics), {}))
         return compiled
 
     def tokenizer_name(self) -> str:

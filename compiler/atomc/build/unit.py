@@ -1,4 +1,4 @@
-"""What a build remembers of one source file."""
+"""The result of compiling one source file, in the form that the build cache stores."""
 
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -27,7 +27,7 @@ class Unit(NamedTuple):
     #: The ids that seem to be in the file, if it could not be parsed.
     unparsed: list[str]
     suppressions: list[Suppression]
-    #: For each entry, if the build inspects. Those are never cached.
+    #: For each entry, what `atomc check` needs to know of it. Other builds leave this empty, so it is never cached.
     facts: "list[Facts]"
 
 
@@ -36,20 +36,18 @@ def empty_unit(source: str, slugs: Mapping[str, str], diagnostics: Iterable[Diag
 
 
 def unit_from_json(row: list[Any]) -> Unit:
-    row[2], row[4] = [*map(_entry, row[2])], [*map(diagnostic_from_json, row[4])]
-    row[6] = [
-        Suppression(code, Position(*first), Position(*last), Place(*place)) for code, first, last, place in row[6]
+    source, slugs, entries, outputs, diagnostics, unparsed, suppressions, facts = row
+    entries, diagnostics = [*map(_entry_from_json, entries)], [*map(diagnostic_from_json, diagnostics)]
+    suppressions = [
+        Suppression(code, Position(*first), Position(*last), Place(*place)) for code, first, last, place in suppressions
     ]
-    return _make(Unit, row)
+    return _make(Unit, (source, slugs, entries, outputs, diagnostics, unparsed, suppressions, facts))
 
 
-def _entry(row: list[Any]) -> AtomEntry:
-    row[2], row[5], row[8] = (
-        _make(Place, row[2]),
-        _make(TokenCounts, row[5]),
-        tuple([_make(Link, link) for link in row[8]]),
-    )
-    return _make(AtomEntry, row)
+def _entry_from_json(row: list[Any]) -> AtomEntry:
+    atom_id, kind, place, claim, cluster, tokens, quality, deprecated_at, links = row
+    place, tokens, links = _make(Place, place), _make(TokenCounts, tokens), tuple([_make(Link, it) for it in links])
+    return _make(AtomEntry, (atom_id, kind, place, claim, cluster, tokens, quality, deprecated_at, links))
 
 
 def diagnostic_from_json(row: list[Any]) -> Diagnostic:

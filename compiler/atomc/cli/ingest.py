@@ -51,13 +51,13 @@ def command(paths: tuple[Path, ...], scope: str, out: Path | None, tree: Path | 
     run = IngestRun(settings, passage_chunking(settings, **flags), request, lambda found: show([found]))
     with progress_bar() as progress:
         run.run(progress)
-    _print(run.counts, out / request.scope)
+    _print_summary(run.counts, out / request.scope)
     print_omissions(run.reader.removed, run.reader.passed_over)
     if run.counts["failed"] or not (run.counts["documents"] or run.counts["removed"]):
         raise SystemExit(1)
 
 
-def _print(counts: Counter[str], folder: Path) -> None:
+def _print_summary(counts: Counter[str], folder: Path) -> None:
     made = f"{counted(counts['passages'], 'passage')} and {counted(counts['sections'], 'section')}"
     words = {"written": "written", "unchanged": "unchanged", "removed": "removed", "kept": "kept as edited"}
     files = ", ".join(f"{counts[key]:,} {text}" for key, text in words.items() if counts[key] or key == "written")
@@ -65,7 +65,7 @@ def _print(counts: Counter[str], folder: Path) -> None:
     documents = counted(counts["documents"], "document")
     click.echo(f"Ingested {documents} into {shown(folder)} as {made}: {files}{failed}.")
     if counts["calls"] or counts["remembered"]:
-        fallbacks = f"{counts['fallbacks']:,} fell back for want of a valid one"
+        fallbacks = f"{counts['fallbacks']:,} fell back because no answer was valid"
         advice = " `--retry` asks those again." if counts["fallbacks"] else ""
         click.echo(
             f"The model was called {counted(counts['calls'], 'time')}, and {counted(counts['remembered'], 'answer')}"

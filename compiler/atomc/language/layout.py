@@ -6,9 +6,9 @@ INDEX = "_index.xml"
 ATOM = "atom.yaml"
 GRAPH = "graph.yaml"
 CHUNKS = "chunks"
-#: An atom's files that follow from its own source alone.
+#: The files of an atom that depend only on its own source. `graph.yaml` also depends on other atoms.
 OWN_FILES = (ATOM, f"{CHUNKS}/summary.md", f"{CHUNKS}/core.md", f"{CHUNKS}/full.md")
-#: `atom.yaml` comes first because it marks a folder as atomc's: it is written first and removed last.
+#: `atom.yaml` comes first because it identifies a folder as atomc's: it is written first and removed last.
 FILES = (*OWN_FILES, GRAPH)
 #: The last line of every `atom.yaml` starts with this.
 FORMAT_KEY = "atomc_format:"

@@ -1,1 +1,1 @@
-"""A compiled corpus for others: agents over MCP, agents' own files, and people."""
+"""Delivering a compiled corpus: the MCP server, exports for agents, the report and diagrams."""

@@ -1,4 +1,4 @@
-"""A marked block of AGENTS.md, with as much of an index as fits. All else in the file stays byte for byte."""
+"""Exporting an index of the atoms as a block in AGENTS.md. The rest of the file is kept byte for byte."""
 
 import os
 import re
@@ -16,57 +16,66 @@ from atomc.support.files.encoding import read_bytes, unicode_encoding
 from atomc.support.files.owned import OwnedFolder
 from atomc.support.rendering import render
 
-#: Codex reads no more than this, and does not say so.
+#: Codex silently ignores whatever comes after this many bytes.
 MAX_BYTES = 32 * 1024
 _MARKER = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?(<!-- atomc:(begin|end)\b[^\n]*?-->)")
-_TOPICS = 8
+_MAX_TOPICS = 8
+#: The levels of detail of a domain, after the first, which lists only its topics.
+_WITH_IDS, _WITH_CLAIMS = 2, 3
 
 
 def export(selection: Selection, path: Path, max_bytes: int = MAX_BYTES, budget: int | None = None) -> Export:
-    """`max_bytes` is for the whole file, and `budget` for the block."""
+    """Export the largest index that fits. `max_bytes` limits the whole file, and `budget` the block's tokens."""
     # CLAUDE.md is often a link to AGENTS.md.
     real = Path(os.path.realpath(path)) if os.path.islink(path) else path
     original = read_bytes(real, shown(real)) if os.path.exists(real) else None
     around = _surroundings(original or b"", shown(real))
-    steps = _Steps(selection, real.parent)
+    sizes = _IndexSizes(selection, real.parent)
 
-    def whole(step: int) -> bytes:
-        return around.before + steps.block(step).replace("\n", around.newline).encode() + around.after
+    def file_with(size: int) -> bytes:
+        return around.before + sizes.block(size).replace("\n", around.newline).encode() + around.after
 
-    def fits(step: int) -> bool:
-        is_short = budget is None or selection.catalogue.tokenizer.count(steps.block(step)) <= budget
-        return is_short and len(whole(step)) <= max_bytes
+    def fits(size: int) -> bool:
+        is_short = budget is None or selection.catalogue.tokenizer.count(sizes.block(size)) <= budget
+        return is_short and len(file_with(size)) <= max_bytes
 
-    found = bisect_left(range(steps.count), True, key=lambda step: not fits(step))
-    best = next((step for step in (steps.count - 1, *reversed(range(found))) if fits(step)), None)
+    found = bisect_left(range(sizes.count), True, key=lambda size: not fits(size))
+    best = next((size for size in (sizes.count - 1, *reversed(range(found))) if fits(size)), None)
     if best is None:
-        message = f"not even an empty index fits: the file would have {len(whole(0)):,} bytes"
-        message += f", and the block {selection.catalogue.tokenizer.count(steps.block(0))} tokens" if budget else ""
+        message = f"not even an empty index fits: the file would have {len(file_with(0)):,} bytes"
+        message += f", and the block {selection.catalogue.tokenizer.count(sizes.block(0))} tokens" if budget else ""
         hint = "shorten the rest of the file, or raise `--max-bytes` or `--budget`"
         raise AtomcError(diagnose("over-budget", message, Place(shown(path)), hint=hint))
-    return Export(OwnedFolder(real.parent), {real.name: whole(best)}, lambda _: True, originals={real.name: original})
+    return Export(
+        OwnedFolder(real.parent), {real.name: file_with(best)}, lambda _: True, originals={real.name: original}
+    )
 
 
-class _Steps:
-    """Ever fuller indexes. Domain by domain, the smallest first, each gains a line, then its ids, then its claims."""
+class _IndexSizes:
+    """Renders the index in `count` sizes, each of which adds detail to one domain.
+
+    First each domain gets a line of topics, the largest domain first. Then each gets its ids, and then each gets its
+    claims, the smallest first.
+    """
 
     def __init__(self, selection: Selection, folder: Path) -> None:
-        self._shelf = selection
+        self._selection = selection
         self._compiled = unicode_name(selection.path_from(folder))
         by_size = sorted(selection.domains, key=lambda domain: len(selection.domains[domain]))
         self._order = [*reversed(by_size), *by_size, *by_size]
         self.count = len(self._order) + 1
 
-    def block(self, step: int) -> str:
-        detail = Counter(self._order[:step])
+    def block(self, size: int) -> str:
+        detail = Counter(self._order[:size])
         brief, full = [], {}
-        for domain, cards in self._shelf.domains.items():
-            if detail[domain] == 3:
+        for domain, cards in self._selection.domains.items():
+            if detail[domain] == _WITH_CLAIMS:
                 full[domain] = [f"- `{card.id}`: {card.line}" for card in cards]
             elif detail[domain]:
-                about = [f"`{card.id}`" for card in cards] if detail[domain] == 2 else topics(cards, domain)[:_TOPICS]
+                has_ids = detail[domain] == _WITH_IDS
+                about = [f"`{card.id}`" for card in cards] if has_ids else topics(cards, domain)[:_MAX_TOPICS]
                 brief.append(f"- **{domain}** ({len(cards)}): {', '.join(about)}")
-        unlisted = len(self._shelf.domains) - len(detail)
+        unlisted = len(self._selection.domains) - len(detail)
         text = render("exports/agents.md.j2", compiled=self._compiled, brief=brief, full=full, unlisted=unlisted)
         return f"{markers.BEGIN}\n{text}{markers.END}"
 

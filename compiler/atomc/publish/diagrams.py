@@ -1,23 +1,23 @@
-"""The graph of atoms as a tree for a terminal, and as Mermaid or DOT for a page."""
+"""Drawing the graph of atoms as a tree for a terminal, or as Mermaid or DOT."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from atomc.publish.edges import Edge, Edges
+from atomc.publish.edges import Edges, GraphEdge
 
 #: The default of Mermaid 11, which a diagram cannot raise.
 _MERMAID_MAX_EDGES = 500
 
 
 class Branch(NamedTuple):
-    edge: Edge
+    edge: GraphEdge
     is_incoming: bool
-    #: None where the far atom's edges are shown in another place.
-    below: "list[Branch] | None"
+    #: None if the edges of the atom at the other end are shown in another place.
+    children: "list[Branch] | None"
 
     @property
-    def far(self) -> str:
+    def other_end(self) -> str:
         return self.edge.source if self.is_incoming else self.edge.target
 
 
@@ -32,7 +32,7 @@ class Diagram(NamedTuple):
 
 def draw(edges: Edges, centre: str | None, depth: int, style: str) -> Diagram:
     """Draw the edges around the atom `centre`, or all edges, in the style `tree`, `mermaid` or `dot`."""
-    forest = around(edges, centre, depth) if centre else whole(edges, depth)
+    forest = _neighbourhood(edges, centre, depth) if centre else _whole_graph(edges, depth)
     lines = {"tree": tree, "mermaid": mermaid, "dot": dot}[style](edges, forest)
     if style == "mermaid" and (count := len(_edges_in(forest))) > _MERMAID_MAX_EDGES:
         advice = "name an atom, lower --depth, or use --format dot"
@@ -40,52 +40,57 @@ def draw(edges: Edges, centre: str | None, depth: int, style: str) -> Diagram:
     return Diagram(lines)
 
 
-def around(edges: Edges, atom_id: str, depth: int) -> Forest:
-    """What an atom leads to and what leads to it, each within `depth` edges."""
-    return {atom_id: _grown(edges, atom_id, depth, False, set()) + _grown(edges, atom_id, depth, True, set())}
+def _neighbourhood(edges: Edges, atom_id: str, depth: int) -> Forest:
+    """Return the tree of an atom's outgoing and incoming edges, each followed to `depth`."""
+    return {
+        atom_id: _branches_from(edges, atom_id, depth, False, set())
+        + _branches_from(edges, atom_id, depth, True, set())
+    }
 
 
-def whole(edges: Edges, depth: int) -> Forest:
-    """Every atom and every edge once. An atom whose edges lie past `depth` in one tree is the root of another."""
+def _whole_graph(edges: Edges, depth: int) -> Forest:
+    """Return trees that show every edge once. An atom whose edges lie past `depth` starts another tree."""
     forest: Forest = {}
     done: set[str] = set()
     for atom_id in sorted(edges.cards, key=lambda it: bool(edges.incoming[it])):
         if atom_id not in done and (edges.outgoing[atom_id] or (not edges.verbs and not edges.incoming[atom_id])):
-            forest[atom_id] = _grown(edges, atom_id, depth, False, done)
+            forest[atom_id] = _branches_from(edges, atom_id, depth, False, done)
     return forest
 
 
-def _grown(edges: Edges, root: str, depth: int, is_incoming: bool, done: set[str]) -> list[Branch]:
-    """Breadth first, so that an atom's edges hang where it is nearest the root. Adds such atoms to `done`."""
+def _branches_from(edges: Edges, root: str, depth: int, is_incoming: bool, done: set[str]) -> list[Branch]:
+    """Follow edges breadth first, so that an atom is expanded nearest the root. Add such atoms to `done`."""
     onward, top = edges.incoming if is_incoming else edges.outgoing, list[Branch]()
     pending = [(root, top, 1)]
     done.add(root)
     for atom_id, branches, distance in pending:
         for edge in onward[atom_id]:
-            branch = Branch(edge, is_incoming, below := list[Branch]())
-            if onward[branch.far] and branch.far in done:
-                branch = branch._replace(below=None)
+            branch = Branch(edge, is_incoming, children := list[Branch]())
+            if onward[branch.other_end] and branch.other_end in done:
+                branch = branch._replace(children=None)
             elif distance < depth:
-                done.add(branch.far)
-                pending.append((branch.far, below, distance + 1))
+                done.add(branch.other_end)
+                pending.append((branch.other_end, children, distance + 1))
             branches.append(branch)
     return top
 
 
 def _walk(branches: list[Branch]) -> Iterator[tuple[list[bool], Branch]]:
-    """Each branch in reading order, with whether it and each above it is the last of its list."""
-    lasts: list[bool] = []
+    """Yield each branch in reading order, with whether each ancestor, and then the branch itself, is a last child."""
+    is_last_by_level: list[bool] = []
     pending = [(0, at == 0, branch) for at, branch in enumerate(reversed(branches))]
     while pending:
         level, is_last, branch = pending.pop()
-        lasts[level:] = [is_last]
-        yield lasts, branch
-        pending += [(level + 1, at == 0, it) for at, it in enumerate(reversed(branch.below or []))]
+        is_last_by_level[level:] = [is_last]
+        yield is_last_by_level, branch
+        pending += [(level + 1, at == 0, it) for at, it in enumerate(reversed(branch.children or []))]
 
 
 def _label(edges: Edges, atom_id: str) -> str:
     card = edges.cards.get(atom_id)
-    return atom_id + (" (not in the corpus)" if not card else " (deprecated)" * card.is_deprecated)
+    if not card:
+        return f"{atom_id} (not in the corpus)"
+    return f"{atom_id} (deprecated)" if card.is_deprecated else atom_id
 
 
 def tree(edges: Edges, forest: Forest) -> Iterator[str]:
@@ -94,10 +99,11 @@ def tree(edges: Edges, forest: Forest) -> Iterator[str]:
         for (*above, is_last), branch in _walk(branches):
             stem = "".join("    " if it else "│   " for it in above) + ("└── " if is_last else "├── ")
             arrow = "←" if branch.is_incoming else "→"
-            yield f"{stem}{branch.edge.verb} {arrow} {_label(edges, branch.far)}{' (*)' * (branch.below is None)}"
+            repeated = " (*)" if branch.children is None else ""
+            yield f"{stem}{branch.edge.verb} {arrow} {_label(edges, branch.other_end)}{repeated}"
 
 
-def _edges_in(forest: Forest) -> list[Edge]:
+def _edges_in(forest: Forest) -> list[GraphEdge]:
     return list(dict.fromkeys(branch.edge for branches in forest.values() for _, branch in _walk(branches)))
 
 

@@ -1,4 +1,4 @@
-"""The links between some atoms, both ways."""
+"""Looking up the edges between atoms, in either direction."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -7,24 +7,24 @@ from typing import NamedTuple
 from atomc.retrieval.compiled import Card
 
 
-class Edge(NamedTuple):
+class GraphEdge(NamedTuple):
     source: str
     verb: str
     target: str
 
 
 class Edges:
-    """Contracts and succession count as edges here. A target need not be one of the atoms."""
+    """Holds the edges with the given verbs, or all. Contracts and successors count, and a target may be missing."""
 
     def __init__(self, cards: Iterable[Card], verbs: Iterable[str] = ()) -> None:
         self.cards = {card.id: card for card in cards}
-        self.outgoing: dict[str, list[Edge]] = defaultdict(list)
-        self.incoming: dict[str, list[Edge]] = defaultdict(list)
+        self.outgoing: dict[str, list[GraphEdge]] = defaultdict(list)
+        self.incoming: dict[str, list[GraphEdge]] = defaultdict(list)
         self.verbs = set(verbs)
         for card in self.cards.values():
             for verb, target in card.all_links():
                 if not self.verbs or verb in self.verbs:
-                    self.outgoing[card.id].append(edge := Edge(card.id, verb, target))
+                    self.outgoing[card.id].append(edge := GraphEdge(card.id, verb, target))
                     self.incoming[target].append(edge)
 
     def all_verbs(self) -> set[str]:

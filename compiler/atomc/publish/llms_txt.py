@@ -1,4 +1,4 @@
-"""llms.txt: a title, a line about it, and for each domain a list of links with notes."""
+"""Exporting llms.txt: a title, a description, and for each domain a list of links with notes."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from atomc.support.text.markdown import as_label
 
 
 def export(selection: Selection, path: Path, link_prefix: str | None = None) -> Export:
-    """Links lead from the file to the compiled folder, or with `link_prefix` to where that is published."""
+    """Export links to the compiled folder: relative ones, or with `link_prefix` to where it is published."""
 
     def line(card: Card) -> str:
         url = selection.url_from(selection.catalogue.folder.path if link_prefix else path.parent, card)

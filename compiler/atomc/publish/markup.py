@@ -1,4 +1,4 @@
-"""Anyone's Markdown as HTML that runs nothing and fetches nothing."""
+"""Converting untrusted Markdown to HTML that runs no script and fetches nothing."""
 
 import re
 from html import escape
@@ -12,11 +12,11 @@ _HEADINGS = {"h1": "h4", "h2": "h5", "h3": "h6", "h4": "h6", "h5": "h6"}
 
 class _Parser(MarkdownIt):
     def validateLink(self, url: str) -> bool:  # noqa: N802
-        """Any other link stays text."""
+        """Allow only web and mail links. Any other link is shown as text."""
         return bool(_SAFE_LINK.match(url))
 
 
-# This preset has tables, and takes HTML for text. Without the rule for images, one is a link.
+# This preset supports tables and escapes HTML. With the image rule disabled, an image becomes a link.
 _PARSER = _Parser("js-default").disable("image")
 
 
@@ -27,6 +27,6 @@ def to_html(markdown: str) -> str:
         if token.level >= _PARSER.options["maxNesting"] - 1:
             return f"<pre>{escape(markdown, quote=False)}</pre>"
         token.tag = _HEADINGS.get(token.tag, token.tag)
-        # The page's policy forbids the style that aligns a table's column.
+        # The page's content security policy forbids the style that aligns a table's column.
         token.attrs.pop("style", None)
     return str(_PARSER.renderer.render(tokens, _PARSER.options, {}))

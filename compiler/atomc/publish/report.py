@@ -1,4 +1,4 @@
-"""One HTML page that holds a whole corpus, and the script that shows it."""
+"""Generating the report: one HTML page that holds a whole corpus and the script that displays it."""
 
 import base64
 import hashlib
@@ -15,7 +15,7 @@ from atomc.retrieval.compiled import Card
 from atomc.support.files.markers import marker
 from atomc.support.rendering import render, source
 
-#: They run as one module, and each uses only those before it.
+#: The scripts are joined into one module, and each uses only those before it.
 _SCRIPTS = ("dom", "corpus", "finder", "plot", "edges", "documents", "atom", "pages")
 
 
@@ -28,23 +28,23 @@ def export(catalogue: Catalogue, path: Path) -> Export:
     corpus = {
         "tokenizer": catalogue.listing.tokenizer,
         "levels": levels,
-        "atoms": [_atom(catalogue, card) for card in cards],
+        "atoms": [_atom_json(catalogue, card) for card in cards],
     }
     style, script = source("report/style.css"), "\n".join(source(f"report/{name}.js") for name in _SCRIPTS)
     page = render(
         "report/page.html.j2",
         marker=marker("report"),
         title=title_of(cards),
-        # Without a `<`, no text can end the element that it is in.
+        # Escaping `<` stops an atom's text from closing the script element.
         corpus=json.dumps(corpus, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"),
         style=style,
         script=script,
-        policy=f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}",
+        policy=f"default-src 'none'; img-src data:; style-src {_csp_hash(style)}; script-src {_csp_hash(script)}",
     )
     return marked_export("report", path.parent, {path.name: page})
 
 
-def _atom(catalogue: Catalogue, card: Card) -> dict[str, Any]:
+def _atom_json(catalogue: Catalogue, card: Card) -> dict[str, Any]:
     return {
         "id": card.id,
         "kind": card.kind,
@@ -65,5 +65,5 @@ def _number(text: str) -> int | None:
     return int(text) if text.isdecimal() else None
 
 
-def _hash(text: str) -> str:
+def _csp_hash(text: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

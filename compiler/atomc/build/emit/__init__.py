@@ -1,1 +1,1 @@
-"""The compiled folder: the text of its files, and writing them."""
+"""The compiled folder: generating the text of its files, and inspecting what is there already."""

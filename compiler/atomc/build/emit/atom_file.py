@@ -41,13 +41,13 @@ def atom_yaml(atom: Atom, projections: Projections, tokens: Mapping[str, int]) -
         lines.append(block("quality", scores))
     if edges:
         lines.append(edge_list("relations", "target", edges))
-    lines += [block(key, value) for key, value in _optional(atom, edges) if value]
+    lines += [block(key, value) for key, value in _optional_keys(atom, edges) if value]
     lines.append(f"file: {quote(unicode_name(atom.source.name))}\n{FORMAT_KEY} {formats.COMPILED_FOLDER}\n")
     return "".join(lines)
 
 
 def quality(atom: Atom) -> dict[str, int | float]:
-    """The scores that the author gave. A lone number is the overall score."""
+    """Return the quality scores that the author gave. A single number is the `overall` score."""
     value = atom.value("quality")
     given = plain(value) if value else {}
     given = given if isinstance(given, dict) else {"overall": given}
@@ -59,13 +59,13 @@ def quality(atom: Atom) -> dict[str, int | float]:
 
 
 def _content_hash(atom: Atom, projections: Projections) -> str:
-    """The reference toolchain's digest: compact JSON of the id, the kind and the chunks less their final newline."""
+    """Hash an atom as the Skill Wiki toolchain does: compact JSON, with each chunk's last newline removed."""
     summary, core, full = (_json(text[:-1]) for text in projections[:3])
     compact = f'{{"id":{_json(atom.id)},"kind":{_json(atom.kind)},"summary":{summary},"core":{core},"full":{full}}}'
     return hashlib.sha256(compact.encode()).hexdigest()
 
 
-def _optional(atom: Atom, edges: Sequence[tuple[str, str]]) -> Iterator[tuple[str, Any]]:
+def _optional_keys(atom: Atom, edges: Sequence[tuple[str, str]]) -> Iterator[tuple[str, Any]]:
     yield "sources", list(_sources(atom))
     if atom.deprecated:
         lifecycle = {"deprecated_at": atom.deprecated_at, "superseded_by": atom.successor}
@@ -81,7 +81,7 @@ def _optional(atom: Atom, edges: Sequence[tuple[str, str]]) -> Iterator[tuple[st
 
 
 def _sources(atom: Atom) -> Iterator[dict[str, str]]:
-    """The cited sources that have an address. The others are in full.md alone."""
+    """Yield the cited sources that have a URL. The others appear only in full.md."""
     for field in (*atom.by_key.get("source", ()), *atom.by_key.get("sources", ())):
         for source in items_of(field.value):
             url, kind = (source.get("url"), source.get("type")) if isinstance(source, Object) else (source, None)
@@ -90,21 +90,21 @@ def _sources(atom: Atom) -> Iterator[dict[str, str]]:
 
 
 def _contract(atom: Atom) -> dict[str, Any]:
-    """`contract` and `composition` as one mapping, in which the three roles always have the same shape."""
+    """Merge `contract` and `composition` into one mapping, with a fixed shape for each of the three roles."""
     merged: dict[str, Any] = {}
     for field in (field for contract in atom.contracts() for field in contract.fields):
         role = canonical(field.key)
         if role in (links.MUST_INCLUDE, links.MUST_AVOID):
-            merged[role] = list(dict.fromkeys([*merged.get(role, ()), *_ids(field.value)]))
+            merged[role] = list(dict.fromkeys([*merged.get(role, ()), *_target_ids(field.value)]))
         elif role == links.CONDITIONAL:
             cases = (case for case in items_of(field.value) if isinstance(case, Object))
-            merged.setdefault(role, []).extend(map(_case, cases))
+            merged.setdefault(role, []).extend(map(_conditional_case, cases))
         elif not is_empty(field.value):
             merged.setdefault(field.key, plain(field.value))
     return merged
 
 
-def _case(case: Object) -> dict[str, Any]:
+def _conditional_case(case: Object) -> dict[str, Any]:
     when, included = case.get("when"), case.get("include")
     if isinstance(when, Object):
         conditions = [f"{field.key}:{value.content}" for field in when.fields for value in scalars(field.value)]
@@ -112,9 +112,9 @@ def _case(case: Object) -> dict[str, Any]:
         conditions = [value.content for value in scalars(when)] if when else [""]
     return {
         "when": conditions[0] if len(conditions) == 1 else conditions,
-        "include": _ids(included) if included else [],
+        "include": _target_ids(included) if included else [],
     }
 
 
-def _ids(value: Any) -> list[str]:
+def _target_ids(value: Any) -> list[str]:
     return [links.target_of(scalar) for scalar in links.targets(value)]

@@ -1,4 +1,4 @@
-"""`graph.yaml`: an atom's edges, both ways."""
+"""Generating `graph.yaml`, which lists an atom's outgoing and incoming edges."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""`_index.xml`.
+"""Generating `_index.xml`, which lists every atom.
 
 Some consumers read it with regular expressions, so its layout is fixed: one element a line,
 `id` and `name` first, edges with exactly two attributes, and anything new last.

@@ -1,1 +1,1 @@
-"""From documents to a tree of `passage` and `section` atoms, with or without a model."""
+"""Turning documents into a tree of `passage` and `section` atoms, with or without a model."""

@@ -1,35 +1,39 @@
-"""Boundaries that depend only on the text nearby.
+"""Content-defined passage boundaries, called anchors, which depend only on the text nearby.
 
-Filling chunks one after another would let one new sentence move every later boundary. So where
-there is no heading for a while, a passage must start at the place whose hash is the least around.
+Filling chunks one after another would let one new sentence move every later boundary. So in a long run of text
+without a heading, a passage starts wherever the text's hash is a local minimum.
 """
 
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from atomc.documents import boundaries
 from atomc.support.text.blocks import Block
 
 _HASHED_CHARACTERS = 48
+#: The hash of a boundary that exists already, such as a heading. It is lower than any real hash.
+_FIXED = -1
 
 
-def anchored(text: str, blocks: Sequence[Block], reach: int) -> list[Block]:
-    """The blocks, with `opens` set about every `2 * reach` characters. A huge paragraph is split for that."""
-    places = [
-        (-1 if opens else zlib.crc32(text[at : at + _HASHED_CHARACTERS].encode()), at)
-        for at, opens in _places(text, blocks, reach)
-    ]
-    places.append((-1, len(text)))
-    # A place is least within reach if the nearest lesser one on each side is further off.
-    is_least, stack = [True] * len(places), list[int]()
-    for index, (value, at) in enumerate(places):
-        while stack and places[stack[-1]][0] > value:
-            beaten = stack.pop()
-            is_least[beaten] &= at - places[beaten][1] > reach
-        is_least[index] = not stack or at - places[stack[-1]][1] > reach
+class _CutPoint(NamedTuple):
+    offset: int
+    hash: int
+
+
+def with_anchors(text: str, blocks: Sequence[Block], reach: int) -> list[Block]:
+    """Return the blocks with `opens` set about every `2 * reach` characters, splitting any huge paragraph."""
+    places = [*_candidates(text, blocks, reach), _CutPoint(len(text), _FIXED)]
+    # A place is an anchor if the nearest place with a lower hash, on each side, is more than `reach` away.
+    is_anchor, stack = [True] * len(places), list[int]()
+    for index, place in enumerate(places):
+        while stack and places[stack[-1]].hash > place.hash:
+            higher = stack.pop()
+            is_anchor[higher] &= place.offset - places[higher].offset > reach
+        is_anchor[index] = not stack or place.offset - places[stack[-1]].offset > reach
         stack.append(index)
-    anchors = [at for (value, at), least in zip(places, is_least, strict=True) if least and value >= 0][::-1]
+    anchors = [it.offset for it, chosen in zip(places, is_anchor, strict=True) if chosen and it.hash != _FIXED][::-1]
     result = []
     for block in blocks:
         while anchors and anchors[-1] < block.end:
@@ -41,11 +45,14 @@ def anchored(text: str, blocks: Sequence[Block], reach: int) -> list[Block]:
     return result
 
 
-def _places(text: str, blocks: Sequence[Block], reach: int) -> Iterator[tuple[int, bool]]:
+def _candidates(text: str, blocks: Sequence[Block], reach: int) -> Iterator[_CutPoint]:
+    def hashed(at: int) -> _CutPoint:
+        return _CutPoint(at, zlib.crc32(text[at : at + _HASHED_CHARACTERS].encode()))
+
     for block in blocks:
         if not block.in_list or (block.item_end and not text[block.start].isspace()):
-            yield block.start, block.opens
+            yield _CutPoint(block.start, _FIXED) if block.opens else hashed(block.start)
         if block.shape == "prose" and not block.in_list and block.end - block.start > 2 * reach:
             for first, last in boundaries.closed_lines(text, block.start, block.end):
                 inner = boundaries.sentences(text, first, last) if last - first > reach else [(first, last)]
-                yield from ((start, False) for start, _ in inner if start > block.start)
+                yield from (hashed(start) for start, _ in inner if start > block.start)

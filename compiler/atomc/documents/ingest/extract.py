@@ -1,4 +1,4 @@
-"""Names and summaries without a model. Each depends on its own node alone, so an edit elsewhere changes none."""
+"""Making names and summaries without a model. Each depends only on its own node, so edits elsewhere change none."""
 
 import math
 import re
@@ -23,12 +23,12 @@ _MARKUP = re.compile(
 )
 _FIRST_PERSON_OR_QUESTION = re.compile(r"(?:I|My)\b|.*[?:]$")
 _LONGEST_SENTENCE = 600
-_MOST_TRIED = 6
-_MOST_LISTED = 12
+_MAX_SENTENCES_TRIED = 6
+_MAX_NAMES_LISTED = 12
 
 
 def plain(text: str) -> str:
-    """One line of Markdown, without its markup. Inline code stays as it is."""
+    """Return Markdown as one line without markup. Inline code is kept as it is."""
     bare = _MARKUP.sub(lambda found: found[0] if found[0][:1] == "`" else "", _LINK.sub(r"\1", text))
     return " ".join(bare.split())
 
@@ -37,10 +37,10 @@ def _terms(text: str) -> list[str]:
     return [word for word in _WORD.findall(text.lower()) if word not in STOP_WORDS]
 
 
-def key_terms(text: str, besides: str = "") -> str:
-    """The words that a text uses most, as a phrase for a name."""
+def key_terms(text: str, exclude: str = "") -> str:
+    """Return a text's three commonest words, other than those in `exclude`, for use in a name."""
     counts = Counter(_terms(plain(text)))
-    known = set(_terms(besides))
+    known = set(_terms(exclude))
     best = sorted((word for word in counts if word not in known), key=lambda word: (-counts[word], -min(len(word), 7)))
     # Of words that start alike, such as America and American, one is enough.
     distinct = {word[:5]: word for word in reversed(best[:12])}.values()
@@ -51,8 +51,8 @@ def shortened(text: str, fits: Fits) -> str:
     return text if fits(text) else cut(text, fits) or text[:1]
 
 
-class Stretch(NamedTuple):
-    """A passage in its document."""
+class PassageSpan(NamedTuple):
+    """Locates a passage in the whole text of its document."""
 
     text: str
     blocks: Sequence[Block]
@@ -61,30 +61,30 @@ class Stretch(NamedTuple):
     lead_ins: Mapping[int, Sequence[str]]
 
 
-def passage_summary(stretch: Stretch, title: str, fits: Fits) -> str:
-    """The sentence that has most of the passage's and its title's words, and that can stand alone."""
-    text, blocks, start, end, _ = stretch
-    sentences = [*_sentences(stretch)]
-    block = max(blocks, key=lambda it: (it.shape in ("table", "code")) * (min(end, it.end) - max(start, it.start)))
+def passage_summary(passage: PassageSpan, title: str, fits: Fits) -> str:
+    """Summarise a passage by its table's rows, or else its best sentence, or else its first line."""
+    text, start, end = passage.text, passage.start, passage.end
+    sentences = [*_sentences(passage)]
+    tables_and_code = [it for it in passage.blocks if it.shape in ("table", "code") and it.start < end]
+    block = max(tables_and_code, key=lambda it: min(end, it.end) - max(start, it.start), default=passage.blocks[0])
     lines = [line.strip() for line in text[max(start, block.start) : min(end, block.end)].split("\n")]
     if block.shape == "table" and (not sentences or sum(map(len, lines)) > (end - start) * 0.6):
-        rows = [
-            name for line in lines[2 * (start <= block.start) :] if (name := plain(line.lstrip("|").partition("|")[0]))
-        ]
+        body = lines[2:] if start <= block.start else lines  # The first two lines are the table's header.
+        rows = [name for line in body if (name := plain(line.lstrip("|").partition("|")[0]))]
         columns = [plain(cell) for cell in block.lead.partition("\n")[0].split("|") if cell.strip()]
         opening = f"A table ({', '.join(columns)}) of" if 0 < len(columns) < 5 else "A table of"
         if line := _longest_list(opening, rows, fits, 1):
             return line
     if sentences and (len(sentences) > 1 or len(_terms(sentences[0])) > 1 or block.shape != "code"):
-        return _most_telling(sentences, title, fits)
+        return _best_sentence(sentences, title, fits)
     first = next((line for line in lines if re.search(r"\w", line) and not line.startswith(("```", "~~~"))), lines[0])
     first = first[:_LONGEST_SENTENCE]
     code = f"Code that starts `{first.replace('`', '')}`."
     return shortened(code if block.shape == "code" else first.lstrip("# ") or first, fits)
 
 
-def _sentences(stretch: Stretch) -> Iterator[str]:
-    text, blocks, start, end, lead_ins = stretch
+def _sentences(passage: PassageSpan) -> Iterator[str]:
+    text, blocks, start, end, lead_ins = passage
     for block in blocks:
         if block.shape == "prose":
             lead = "".join(f"{plain(line).strip('_').rstrip(':：')}: " for line in lead_ins.get(block.start, ()))
@@ -94,12 +94,13 @@ def _sentences(stretch: Stretch) -> Iterator[str]:
                         yield lead + sentence
 
 
-def _most_telling(sentences: Sequence[str], title: str, fits: Fits) -> str:
+def _best_sentence(sentences: Sequence[str], title: str, fits: Fits) -> str:
+    """Return the sentence that best covers the common words and the title, and that can stand alone."""
     terms = [set(_terms(sentence)) for sentence in sentences]
     weights = Counter(term for found in terms for term in found)
     weights.update(_terms(title) * 2)
 
-    def worth(at: int) -> float:
+    def score_of(at: int) -> float:
         sentence = sentences[at]
         # Unlike `sum`, `fsum` does not depend on the order of a set, which varies with the hash seed.
         score = math.fsum(weights[term] - 0.6 for term in terms[at]) / (len(terms[at]) + 4) ** 0.6
@@ -107,26 +108,31 @@ def _most_telling(sentences: Sequence[str], title: str, fits: Fits) -> str:
         score *= 0.5 if boundaries.refers_back(sentence, 0) or _FIRST_PERSON_OR_QUESTION.match(sentence) else 1
         return float(score * (0.6 if sentence[0].islower() or sentence[-1].isalnum() else 1))
 
-    ranked = [sentences[at] for at in sorted(range(len(sentences)), key=worth, reverse=True)]
-    return next(filter(fits, ranked[:_MOST_TRIED]), None) or shortened(ranked[0], fits)
+    ranked = [sentences[at] for at in sorted(range(len(sentences)), key=score_of, reverse=True)]
+    return next(filter(fits, ranked[:_MAX_SENTENCES_TRIED]), None) or shortened(ranked[0], fits)
 
 
 def section_summary(children: Sequence[Node], title: str, titles: Sequence[str], fits: Fits) -> str:
-    """A list of the headings inside it if it has several; else the most telling of its children's summaries."""
-    return _longest_list("Covers", titles, fits, 2) or _most_telling([it.summary for it in children], title, fits)
+    """Summarise a section by listing its subheadings if it has several, or else by its best child summary."""
+    return _longest_list("Covers", titles, fits, 2) or _best_sentence([it.summary for it in children], title, fits)
 
 
 def _longest_list(opening: str, names: Sequence[str], fits: Fits, fewest: int) -> str | None:
-    counts = range(min(len(names), _MOST_LISTED), fewest - 1, -1)
-    return next(
-        filter(fits, (f"{opening} {_listed([*names[:n], *['more'] * (n < len(names))])}." for n in counts)), None
-    )
+    """Return a sentence that lists as many of the names as fit, or None if not even `fewest` do."""
+    for count in range(min(len(names), _MAX_NAMES_LISTED), fewest - 1, -1):
+        listed = [*names[:count], "more"] if count < len(names) else names
+        if fits(sentence := f"{opening} {_join_names(listed)}."):
+            return sentence
+    return None
 
 
 def overview(children: Iterable[Node]) -> str:
     return "\n".join(f"- {child.name}: {child.summary}" for child in children)
 
 
-def _listed(names: Sequence[str]) -> str:
-    between = "; " if any("," in name or " and " in name for name in names) else ", "
-    return f"{between.join(names[:-1])}{between.strip(', ') and ';'} and {names[-1]}" if names[1:] else "".join(names)
+def _join_names(names: Sequence[str]) -> str:
+    if len(names) < 2:
+        return "".join(names)
+    if any("," in name or " and " in name for name in names):
+        return f"{'; '.join(names[:-1])}; and {names[-1]}"
+    return f"{', '.join(names[:-1])} and {names[-1]}"

@@ -1,4 +1,4 @@
-"""What a document says of itself: the name, description and globs of a skill, a Cursor rule or the like."""
+"""Reading the name, description and globs in the front matter of a skill, a Cursor rule or other Markdown."""
 
 import contextlib
 import re
@@ -24,9 +24,7 @@ class FrontMatter(NamedTuple):
 def front_matter(text: str) -> FrontMatter:
     found = FRONT_MATTER.match(text)
     values = {key: _value(entry) for key, entry in _ENTRY.findall(found[1])} if found else {}
-    name, description = (
-        _text(values.get(key) or values.get(other)) for key, other in (("name", "title"), ("description", ""))
-    )
+    name, description = _text(values.get("name") or values.get("title")), _text(values.get("description"))
     given = values.get("globs") or values.get("paths") or values.get("applyTo") or []
     globs = given if isinstance(given, list) else _GLOB.findall(_text(given).strip("[]"))
     bare = tuple(filter(None, (_text(glob).strip("\"'") for glob in globs)))
@@ -34,7 +32,7 @@ def front_matter(text: str) -> FrontMatter:
 
 
 def _value(entry: str) -> Any:
-    """Each key is read alone, and as plain text if it must be: Cursor writes `globs: *.ts`, which is not YAML."""
+    """Parse one key's value as YAML, or else as plain text: Cursor writes `globs: *.ts`, which is not YAML."""
     with contextlib.suppress(yaml.YAMLError, RecursionError, TypeError):
         value = yaml.load(f"key:{entry}", yaml.BaseLoader)["key"]
         if not isinstance(value, dict):

@@ -1,4 +1,4 @@
-"""What a model is told of the document so far."""
+"""The earlier parts of a document that a prompt includes as context."""
 
 from collections import deque
 from collections.abc import Callable
@@ -6,14 +6,14 @@ from collections.abc import Callable
 from atomc.documents.ingest.node import Node
 from atomc.documents.ingest.normalization import printable
 
-_MOST_EARLIER = 40
+_MAX_PASSAGES = 40
 
 
-class History:
+class PromptHistory:
     def __init__(self, budget: int, count: Callable[[str], int]) -> None:
         self._budget = budget
         self._count = count
-        self._passages: deque[Node] = deque(maxlen=_MOST_EARLIER)
+        self._passages: deque[Node] = deque(maxlen=_MAX_PASSAGES)
         self._latest: dict[int, Node] = {}
 
     def add(self, node: Node) -> None:
@@ -23,7 +23,7 @@ class History:
             self._passages.appendleft(node)
 
     def text(self) -> str:
-        """The predecessor, the latest summary of each higher level, then earlier passages: each whole or not at all."""
+        """Return the previous passage, each level's latest summary, and earlier passages, as many as fit."""
         passages = [node.rewrite or printable(node.text) for node in self._passages]
         items = [f"The passage just before:\n{text}" for text in passages[:1]]
         items += [f"An earlier part, in short: {node.summary}" for _, node in sorted(self._latest.items())]

@@ -1,7 +1,8 @@
-"""The words that a sentence must not be quoted without, such as the "Do not:" above a list."""
+"""Finding lead-ins: the words that a sentence must not be quoted without, such as the "Do not:" above a list."""
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from atomc.documents import boundaries
 from atomc.support.text.blocks import Block
@@ -15,26 +16,31 @@ _SHORT = 60
 _LONGEST = 300
 
 
+class _LeadIn(NamedTuple):
+    text: str
+    #: The offset up to which it applies, or None for the end of the list.
+    end: int | None
+
+
 def lead_ins(text: str, blocks: Sequence[Block]) -> dict[int, list[str]]:
-    """For the start of each block that has any: a heading that warns, and then the lines that lead to it."""
+    """Map the start of each block to its lead-ins: any heading that warns, then the lines that introduce it."""
     found: dict[int, list[str]] = {}
-    #: The lines that lead in, each with the offset up to which it does.
-    open_leads: list[tuple[int, str]] = []
+    active: list[_LeadIn] = []
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
-        open_leads = [(end, lead) for end, lead in open_leads if block.start < end or (not end and block.in_list)]
+        active = [it for it in active if (block.in_list if it.end is None else block.start < it.end)]
         warning = [title for title in block.path if len(title) <= _SHORT and _WARNING.search(title)][-1:]
-        if leads := warning + [lead for _, lead in open_leads]:
+        if leads := warning + [it.text for it in active]:
             found[block.start] = leads
         if following and block.shape == "prose" and (lead := _lead(text, block)):
             if block.in_list:
-                open_leads.append((block.item_end or following.end, lead))
+                active.append(_LeadIn(lead, block.item_end or following.end))
             elif following.in_list or _WARNING.search(lead):
-                # An offset of 0 stands for the end of the list.
-                open_leads.append((0 if following.in_list else following.end, lead))
+                active.append(_LeadIn(lead, None if following.in_list else following.end))
     return found
 
 
 def _lead(text: str, block: Block) -> str:
+    """Return the end of a paragraph if it introduces what follows, and otherwise an empty string."""
     start = max(block.start, block.end - _LONGEST)
     if text[start : block.end].rstrip("*_").endswith((":", "：")):
         *_, (first, _) = boundaries.sentences(text, start, block.end)

@@ -14,20 +14,21 @@ class Node:
     id: str
     name: str = ""
     summary: str = ""
-    #: For a passage, the headings above it. For a section, an account of its children.
+    #: For a passage, the headings above it. For a section, an overview of its children.
     context: str = ""
     children: "list[Node]" = field(default_factory=list)
     level: int = 0
     source: str = ""
-    #: A passage's text as its document has it, where it is there, and the table header or fence that it continues.
+    #: A passage's text, which is `document[start:end]`.
     text: str = ""
     start: int = 0
     end: int = 0
     page: int | None = None
     message_id: str | None = None
+    #: The table header or opening fence that a passage needs if it starts inside a table or code block.
     continues: str = ""
     rewrite: str = ""
-    #: What an agent's instruction file says of itself.
+    #: The `description` in the document's front matter.
     description: str = ""
     #: For each field that a model wrote, the model's name.
     written_by: dict[str, str] = field(default_factory=dict)
@@ -41,7 +42,7 @@ class Node:
         return self.id.partition("/")[2]
 
     def walk(self) -> "Iterator[Node]":
-        """This node and all below it, in the order of the document."""
+        """Yield this node and all its descendants, in document order."""
         yield self
         for child in self.children:
             yield from child.walk()
@@ -51,15 +52,15 @@ def short_hash(*parts: str, length: int = 6) -> str:
     return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:length]
 
 
-def short_slug(text: str, most_bytes: int = 36) -> str:
-    """A slug for part of an id, cut at a word if it can be."""
+def short_slug(text: str, max_bytes: int = 36) -> str:
+    """Return a slug for part of an id, cut between words where possible."""
     whole = slug(text[:200])
-    cut = whole.encode()[:most_bytes].decode(errors="ignore")
+    cut = whole.encode()[:max_bytes].decode(errors="ignore")
     return cut if cut == whole else cut.rpartition("-")[0] or cut
 
 
-class Ids:
-    """The ids of one document. They follow from headings and opening words, so that most edits change none."""
+class IdAllocator:
+    """Makes one document's ids from its headings and opening words, so that most edits change no id."""
 
     def __init__(self, scope: str, document: str) -> None:
         self._scope = scope

@@ -1,4 +1,4 @@
-"""A document's text with its line ends and control characters normalised, and the way back to its offsets."""
+"""Normalising a document's line ends and control characters, and mapping offsets back to the original."""
 
 import re
 from bisect import bisect_left
@@ -9,12 +9,12 @@ _CONTROLS = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
 
 def printable(text: str) -> str:
-    """Every offset is kept, unless the text has CRLF."""
+    """Convert line ends to LF and control characters to spaces. Only CRLF changes the length."""
     return _CONTROLS.sub(" ", text.replace("\r\n", "\n").replace("\r", "\n").replace("\f", "\n"))
 
 
-class Normalised:
-    """Cutting this text, and not the original, gives the same atoms from a Windows checkout as from any other."""
+class NormalisedDocument:
+    """Holds the text that ingest splits, so that a Windows checkout gives the same atoms as any other."""
 
     def __init__(self, original: Document) -> None:
         self.original = original
@@ -25,4 +25,5 @@ class Normalised:
         self.document = original._replace(text=printable(original.text), pages=pages)
 
     def offset(self, at: int) -> int:
+        """Convert an offset in the normalised text to one in the original."""
         return at + bisect_left(self._dropped, at)

@@ -1,4 +1,4 @@
-"""`--tree`: the browsable form, with a Markdown page for each node."""
+"""Writing the `--tree` folder: a linked Markdown page for each node, and `hierarchy.json`."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""One document as a tree."""
+"""Splitting one document into passages, and building its tree."""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
@@ -12,30 +12,31 @@ from atomc.documents import boundaries
 from atomc.documents.budget import Budget, Sizes
 from atomc.documents.chunking import Chunking, structure
 from atomc.documents.ingest import extract
-from atomc.documents.ingest.anchors import anchored
+from atomc.documents.ingest.anchors import with_anchors
 from atomc.documents.ingest.front_matter import FrontMatter
-from atomc.documents.ingest.history import History
+from atomc.documents.ingest.history import PromptHistory
 from atomc.documents.ingest.lead_ins import lead_ins
 from atomc.documents.ingest.node import Node
-from atomc.documents.ingest.normalization import Normalised, printable
-from atomc.documents.ingest.topics import Topics, Windows
-from atomc.documents.ingest.tree import Branch, Builder
+from atomc.documents.ingest.normalization import NormalisedDocument, printable
+from atomc.documents.ingest.topics import TopicSplitter, WindowLimits
+from atomc.documents.ingest.tree import Leaf, PendingNode, SectionBuilder
 from atomc.support.config import Config
 from atomc.support.files.disk import unicode_name
 from atomc.support.text.blocks import FRONT_MATTER, Block
 
-#: In characters for each token of the target: half the usual distance between anchors.
+#: Half the usual distance between anchors, in characters for each token of the target size.
 _ANCHOR_REACH = 4
-#: A model finds its way back to the same boundaries after an edit, and an anchor would overrule it.
+#: A model needs fewer anchors: it finds the same boundaries again after an edit, and an anchor would override it.
 _ANCHOR_REACH_WITH_MODEL = 8
 _IDENTIFYING_CHARACTERS = 50
-_MOST = 0.6
+#: A passage belongs under the deepest heading that covers this share of it.
+_MAJORITY = 0.6
 #: An agent gets a passage whole or not at all, so one should be about the size of any other atom in full.
 _TARGET = 256
 
 
 def passage_chunking(config: Config, **flags: Any) -> Chunking:
-    """The chunker's settings, without overlap, and by default with a lower target under the same maximum."""
+    """Return the chunker's settings for ingest: no overlap, and by default a lower target size."""
     chunking = Chunking.of(config, **flags, overlap=0)
     sizes, usual = chunking.sizes, chunking.sizes.budget()
     if sizes.target or sizes.max_tokens or chunking.adaptive or config.ingest_model or usual.minimum > _TARGET:
@@ -45,12 +46,17 @@ def passage_chunking(config: Config, **flags: Any) -> Chunking:
 
 class DocumentTree:
     def __init__(
-        self, config: Config, chunking: Chunking, normal: Normalised, builder: Builder, readers: Mapping[int, str]
+        self,
+        config: Config,
+        chunking: Chunking,
+        normal: NormalisedDocument,
+        builder: SectionBuilder,
+        vision_models: Mapping[int, str],
     ) -> None:
-        """`readers` names the vision model that read each page, for those that one did."""
-        self._readers = readers
-        #: The passages so far, while they are being cut and have no summaries yet.
-        self._cutting = History(config.ingest_context_tokens, chunking.count)
+        """Prepare a document. `vision_models` maps a page number to the model that read it, if one did."""
+        self._vision_models = vision_models
+        #: The context for questions about boundaries, which are asked before any passage is rewritten.
+        self._split_history = PromptHistory(config.ingest_context_tokens, chunking.count)
         self._config = config
         self._chunking = chunking
         self._normal = normal
@@ -60,20 +66,23 @@ class DocumentTree:
         self._text = normal.document.text
         self._budget = chunking.budget(self._text)
         reach = self._budget.target * (_ANCHOR_REACH_WITH_MODEL if builder.model else _ANCHOR_REACH)
-        self._blocks = anchored(self._text, structure(self._document), reach)
+        self._blocks = with_anchors(self._text, structure(self._document), reach)
         self._ends = [block.end for block in self._blocks]
         self._lead_ins = lead_ins(self._text, self._blocks)
         front = FRONT_MATTER.match(self._text) if self._document.is_markdown else None
         self._body = front.end() if front else 0
 
     def top(self, about: FrontMatter) -> Node:
+        """Build the tree, and return its top node."""
         leaves = []
         for start, end in self._spans():
             blocks = self._blocks[bisect_right(self._ends, start) : bisect_left(self._ends, end) + 1]
             path = _path(blocks, start, end)
             node = self._passage(start, end, blocks, path)
             may_move = not blocks[0].opens or blocks[0].start < start
-            leaves.append((path, Branch(node.id, "", partial(self._finished, node), may_move=may_move)))
+            leaves.append(
+                Leaf(path, PendingNode(node.id, "", partial(self._rewrite_with_model, node), may_move=may_move))
+            )
         branch = self._builder.by_headings(leaves)
         top = branch.make()
         title = about.name or self._document.subject or branch.title
@@ -97,58 +106,58 @@ class DocumentTree:
         config, maximum = self._config, self._budget.maximum
         steps = Budget(min(config.ingest_window_step, maximum), maximum, 0, 0)
         units = [span[:2] for span in self._chunking.spans(document, [*self._sentences()], steps)]
-        windows = Windows(self._budget, min(config.ingest_window_min, maximum // 2), config.ingest_attempts)
-        topics = Topics(self._text, self._blocks, units, windows, self._chunking.count)
-        return topics.spans(lambda window, earliest: model.topic_end(window, earliest, self._cutting.text()))
+        windows = WindowLimits(self._budget, min(config.ingest_window_min, maximum // 2), config.ingest_attempts)
+        topics = TopicSplitter(self._text, self._blocks, units, windows, self._chunking.count)
+        return topics.spans(lambda window, earliest: model.topic_end(window, earliest, self._split_history.text()))
 
     def _sentences(self) -> Iterator[Block]:
-        """The blocks, with each sentence of a paragraph as one, since a topic may end at any."""
+        """Yield the blocks with paragraphs split into sentences, since a topic may end at any sentence."""
         for block in self._blocks:
-            is_free = block.shape == "prose" and not block.in_list
-            for start, end in boundaries.sentences(self._text, block.start, block.end) if is_free else ():
+            if block.shape != "prose" or block.in_list:
+                yield block
+                continue
+            for start, end in boundaries.sentences(self._text, block.start, block.end):
                 yield replace(block, start=start, end=end, opens=block.opens and start == block.start)
-            yield from () if is_free else [block]
 
     def _passage(self, start: int, end: int, blocks: list[Block], path: tuple[str, ...]) -> Node:
-        source, _, _, subject, message_id, pages, _ = self._document
-        text, titles = self._text[start:end], [extract.plain(title) for title in (subject, *path) if title]
-        title, is_headed = (
-            titles[-1] if titles else "",
-            any(block.shape == "heading" and block.path == path for block in blocks),
-        )
+        document, pages = self._document, self._document.pages
+        text, titles = self._text[start:end], [extract.plain(title) for title in (document.subject, *path) if title]
+        title = titles[-1] if titles else ""
+        is_headed = any(block.shape == "heading" and block.path == path for block in blocks)
         opening = text[:_IDENTIFYING_CHARACTERS].strip().partition("\n")[0]
-        node = Node(self._builder.ids.new("passage", title, *path, opening), source=source, message_id=message_id)
+        atom_id = self._builder.ids.new("passage", title, *path, opening)
+        node = Node(atom_id, source=document.source, message_id=document.message_id)
         node.start, node.end = self._normal.offset(start), self._normal.offset(end)
         node.text, node.page = self._normal.original.text[node.start : node.end], bisect_right(pages, start) or None
         node.context, node.continues = " > ".join(titles), blocks[0].lead.rstrip() if start > blocks[0].start else ""
         terms = "" if title and is_headed else extract.key_terms(self._text[max(start, self._body) : end], title)
         name = f"{title}: {terms}" if title and terms else title or terms.capitalize() or self._file.name
         node.name = self._builder.as_name(name)
-        stretch = extract.Stretch(self._text, blocks, start, end, self._lead_ins)
-        node.summary = extract.passage_summary(stretch, title, self._builder.fits_summary)
+        passage = extract.PassageSpan(self._text, blocks, start, end, self._lead_ins)
+        node.summary = extract.passage_summary(passage, title, self._builder.fits_summary)
         for page in range(node.page or 0, bisect_right(pages, end - 1) + 1):
-            node.written_by |= dict.fromkeys(("text", "summary"), self._readers[page]) if page in self._readers else {}
-        self._cutting.add(node)
+            if page in self._vision_models:
+                node.written_by |= dict.fromkeys(("text", "summary"), self._vision_models[page])
+        self._split_history.add(node)
         return node
 
-    def _finished(self, node: Node) -> Node:
+    def _rewrite_with_model(self, node: Node) -> Node:
         model, history = self._builder.model, self._builder.history
         if model and (written := model.passage(printable(node.text), history.text())):
-            node.name, node.summary, node.rewrite = (
-                self._builder.as_name(written["name"]),
-                written["summary"],
-                written["rewrite"],
-            )
+            node.name = self._builder.as_name(written["name"])
+            node.summary, node.rewrite = written["summary"], written["rewrite"]
             node.written_by |= dict.fromkeys(written, model.name)
         history.add(node)
         return node
 
 
 def _path(blocks: Sequence[Block], start: int, end: int) -> tuple[str, ...]:
-    """The headings above most of a passage, which may have taken in a small neighbour."""
+    """Return the headings above most of a passage, which may include a small neighbouring section."""
     sizes: Counter[tuple[str, ...]] = Counter()
     for block in (block for block in blocks if block.path):
         for depth in range(len(block.path)):
             sizes[block.path[: depth + 1]] += min(end, block.end) - max(start, block.start)
     whole = sum(size for path, size in sizes.items() if len(path) == 1)
-    return max((path for path, size in sizes.items() if size > whole * _MOST), key=len, default=next(iter(sizes), ()))
+    return max(
+        (path for path, size in sizes.items() if size > whole * _MAJORITY), key=len, default=next(iter(sizes), ())
+    )

@@ -1,4 +1,4 @@
-"""What a model is asked, and which answers are taken."""
+"""The questions that ingest asks a model, and the validation of its answers."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -15,18 +15,18 @@ _LONGEST = {"name": 100, "summary": 400, "context": 2000}
 PAGE_TOKENS = 3000
 
 
-class Model:
-    """One model, at work on one document. Every method returns None when there is no valid answer."""
+class ModelQuestions:
+    """Asks one model about one document. Every method returns None if there is no valid answer."""
 
-    def __init__(self, asker: ModelClient, chat: Chat, source: str, count: Callable[[str], int]) -> None:
+    def __init__(self, client: ModelClient, chat: Chat, source: str, count: Callable[[str], int]) -> None:
         self.name = chat.model
-        self._asker = asker
+        self._client = client
         self._chat = chat
         self._source = source
         self._count = count
 
     def topic_end(self, window: str, earliest: int, context: str) -> int | None:
-        """Where in the window its first topic ends, past `earliest`; or 0 if it does not."""
+        """Ask for the offset, past `earliest`, at which the first topic ends. 0 means that it goes on."""
 
         def accept(reply: dict[str, Any]) -> int:
             if not reply["ends"]:
@@ -41,12 +41,12 @@ class Model:
             return next(end for end in ends if end >= earliest)
 
         keys = {"ends": {"type": "boolean"}, "phrase": _TEXT}
-        return self._asker.ask(
+        return self._client.ask(
             self._chat, Question("boundary", {"text": window}, keys, 120, context, tries=2), accept, self._source
         )
 
     def passage(self, text: str, context: str) -> dict[str, str] | None:
-        """A `name`, a `summary` and a `rewrite`."""
+        """Ask for a passage's `name`, `summary` and `rewrite`."""
 
         def accept(reply: dict[str, Any]) -> dict[str, str]:
             texts = _texts(reply)
@@ -56,10 +56,10 @@ class Model:
 
         keys = dict.fromkeys(("name", "summary", "rewrite"), _TEXT)
         question = Question("passage", {"text": text}, keys, self._count(text) * 2 + 200, context)
-        return self._asker.ask(self._chat, question, accept, self._source)
+        return self._client.ask(self._chat, question, accept, self._source)
 
     def groups(self, nodes: Sequence[Node], context: str) -> list[int] | None:
-        """The sizes of the groups into which the nodes fall."""
+        """Ask how to group consecutive nodes, and return the sizes of the groups."""
 
         def accept(reply: dict[str, Any]) -> list[int]:
             groups = reply["groups"]
@@ -70,17 +70,18 @@ class Model:
             return [len(group) for group in groups]
 
         question = Question("groups", {"parts": _parts(nodes)}, {"groups": _GROUPS}, 40 + 8 * len(nodes), context)
-        return self._asker.ask(self._chat, question, accept, self._source)
+        return self._client.ask(self._chat, question, accept, self._source)
 
     def section(self, children: Sequence[Node], context: str) -> dict[str, str] | None:
-        """A `name`, a `summary` and a `context`."""
+        """Ask for a section's `name`, `summary` and `context`."""
         keys = dict.fromkeys(("name", "summary", "context"), _TEXT)
         question = Question("section", {"parts": _parts(children)}, keys, 500, context)
-        return self._asker.ask(self._chat, question, _texts, self._source)
+        return self._client.ask(self._chat, question, _texts, self._source)
 
     def page(self, image: bytes) -> str | None:
+        """Ask for the text in the image of a page."""
         question = Question("page", {}, {"text": _TEXT}, PAGE_TOKENS, image=image)
-        return self._asker.ask(self._chat, question, lambda reply: printable(reply["text"]).strip(), self._source)
+        return self._client.ask(self._chat, question, lambda reply: printable(reply["text"]).strip(), self._source)
 
 
 def _parts(nodes: Sequence[Node]) -> list[str]:

@@ -10,7 +10,7 @@ from atomc.documents.chunking import Chunking
 from atomc.documents.document import Document
 from atomc.documents.ingest.node import short_hash, short_slug
 from atomc.documents.ingest.pages import HIERARCHY
-from atomc.documents.ingest.sidecar import DocumentKey, Ingested
+from atomc.documents.ingest.sidecar import IngestedDocument, IngestKey
 from atomc.documents.readers import finding
 from atomc.documents.readers.loading import Loader
 from atomc.language.ids import id_fault
@@ -23,15 +23,15 @@ from atomc.support.files.disk import relative_path, unicode_name
 _GENERIC_NAMES = ("skill", "readme", "index", "agents", "claude")
 
 
-class Task(NamedTuple):
-    """A document to make a tree of. For a PDF that a vision model is to read, its bytes too."""
+class IngestTask(NamedTuple):
+    """Holds a document to ingest and the folder for its atoms, with a PDF's bytes if a vision model reads it."""
 
     document: Document
     folder: str
     pdf: bytes = b""
 
 
-class Reader:
+class IngestReader:
     def __init__(
         self, config: Config, chunking: Chunking, paths: Sequence[Path], report: Callable[[Diagnostic], None]
     ) -> None:
@@ -41,14 +41,14 @@ class Reader:
         self._report = report
         self._failed: set[str] = set()
         self._read: set[str] = set()
-        #: The folder that sources are paths from.
+        #: The folder that each document's `source` is relative to.
         self.home = config.root
         self.failures = 0
         self.removed: Counter[str] = Counter()
         self.passed_over: list[Path] = []
 
     def _source(self, path: Path) -> str:
-        """How atoms name a file: from `home`, so that no machine's paths get into them."""
+        """Return a file's path relative to `home`, so that no machine's own paths get into atoms."""
         return finding.STDIN if str(path) == "-" else relative_path(path, self.home)
 
     def keeps_atoms(self, source: str) -> bool:
@@ -59,9 +59,9 @@ class Reader:
         is_named = any(f"{source}/".startswith(f"{self._source(path)}/".removeprefix("./")) for path in self._paths)
         return exists or not is_named
 
-    def tasks(self, earlier: Mapping[DocumentKey, Ingested], outputs: Iterable[Path]) -> Iterator[Task]:
-        """What lies in `outputs` is ingest's own, and is not read."""
-        taken, seen = {it.folder for it in earlier.values()}, set[DocumentKey]()
+    def tasks(self, earlier: Mapping[IngestKey, IngestedDocument], outputs: Iterable[Path]) -> Iterator[IngestTask]:
+        """Yield a task for each document. Files in `outputs` are ingest's own, and are skipped."""
+        taken, seen = {it.folder for it in earlier.values()}, set[IngestKey]()
         own = [_real(folder) for folder in outputs]
         for found in finding.files_in(self._paths, self.passed_over, (INDEX, HIERARCHY)):
             if isinstance(found, Diagnostic):
@@ -70,13 +70,13 @@ class Reader:
                 self.passed_over.append(found)
             elif not any(_real(found).is_relative_to(folder) for folder in own):
                 for document, pdf in self._documents(found):
-                    if (key := DocumentKey(document.source, document.message_id)) in seen:
-                        key = DocumentKey(key.source, f"{key.message_id} {short_hash(document.text)}")
+                    if (key := IngestKey(document.source, document.message_id)) in seen:
+                        key = IngestKey(key.source, f"{key.message_id} {short_hash(document.text)}")
                     if key not in seen:
                         seen.add(key)
                         folder = earlier[key].folder if key in earlier else _folder_name(document, key, taken)
                         taken.add(folder)
-                        yield Task(document._replace(message_id=key.message_id), folder, pdf)
+                        yield IngestTask(document._replace(message_id=key.message_id), folder, pdf)
         self.passed_over[:] = [it for it in self.passed_over if it.suffix != ".prime" and _real(it) not in own]
 
     def _documents(self, path: Path) -> Iterator[tuple[Document, bytes]]:
@@ -91,15 +91,15 @@ class Reader:
                     self.passed_over.append(path)
                     continue
                 raw = raw._replace(data=data)
-                is_pictured = raw.format == "pdf" and bool(self._config.ingest_vision_model)
-                document = loader.pdf(raw) if is_pictured else loader.load(raw)
+                uses_vision = raw.format == "pdf" and bool(self._config.ingest_vision_model)
+                document = loader.pdf(raw) if uses_vision else loader.load(raw)
             except AtomcError as error:
                 self.fail(source, error.diagnostics)
                 continue
             self.removed += loader.tally
-            for note in () if is_pictured else loader.notes:
+            for note in () if uses_vision else loader.notes:
                 self._report(note)
-            yield document._replace(source=source), raw.data if is_pictured else b""
+            yield document._replace(source=source), raw.data if uses_vision else b""
 
     def fail(self, source: str, diagnostics: Sequence[Diagnostic]) -> None:
         self.failures += 1
@@ -123,7 +123,8 @@ def _is_missing(path: Path) -> bool:
     return False
 
 
-def _folder_name(document: Document, key: DocumentKey, taken: set[str]) -> str:
+def _folder_name(document: Document, key: IngestKey, taken: set[str]) -> str:
+    """Name a new document's folder after its subject or file, with a hash if the name may not be unique."""
     path = PurePosixPath(document.source)
     words = document.subject or (
         f"{path.parent.name} {path.stem}" if path.stem.lower() in _GENERIC_NAMES else path.stem

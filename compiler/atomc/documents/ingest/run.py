@@ -1,4 +1,4 @@
-"""One run of ingest: documents to trees, several at a time, and then one root over all of them."""
+"""Running ingest: build a tree for each document, several at a time, and then one root over all of them."""
 
 import contextlib
 import os
@@ -16,15 +16,15 @@ from atomc.documents.document import Document
 from atomc.documents.ingest import pages, sidecar
 from atomc.documents.ingest.front_matter import FrontMatter, front_matter
 from atomc.documents.ingest.journal import Journal
-from atomc.documents.ingest.node import Ids, Node
-from atomc.documents.ingest.normalization import Normalised
+from atomc.documents.ingest.node import IdAllocator, Node
+from atomc.documents.ingest.normalization import NormalisedDocument
 from atomc.documents.ingest.passages import DocumentTree
-from atomc.documents.ingest.questions import PAGE_TOKENS, Model
-from atomc.documents.ingest.reading import Reader, Task
+from atomc.documents.ingest.questions import PAGE_TOKENS, ModelQuestions
+from atomc.documents.ingest.reading import IngestReader, IngestTask
 from atomc.documents.ingest.requests import ModelClient
-from atomc.documents.ingest.sidecar import Ingested
-from atomc.documents.ingest.sources import ScopeFolder, prime
-from atomc.documents.ingest.tree import Branch, Builder
+from atomc.documents.ingest.sidecar import IngestedDocument
+from atomc.documents.ingest.sources import ScopeFolder, atom_source
+from atomc.documents.ingest.tree import PendingNode, SectionBuilder
 from atomc.documents.readers.loading import paged
 from atomc.models.chat import Chat
 from atomc.models.server import Server
@@ -35,9 +35,9 @@ from atomc.support.files.owned import OwnedFolder
 from atomc.support.progress import Progress
 
 _STATE = ".ingest"
-_RECORD = f"{_STATE}/documents.json"
+_SIDECAR = f"{_STATE}/documents.json"
 #: The folder of the sections above the documents. No document's slug has an underscore.
-_ABOVE = "_all"
+_ROOT_FOLDER = "_all"
 _CONCURRENT_DOCUMENTS = 4
 
 
@@ -74,93 +74,100 @@ class IngestRun:
         self._folder = OwnedFolder(self._root)
         self._sources = ScopeFolder(self._folder, force=options.force)
         self._chats: dict[str, Chat] = {}
-        self.reader = Reader(config, chunking, options.paths, report)
+        self.reader = IngestReader(config, chunking, options.paths, report)
         self.counts: Counter[str] = Counter()
 
     def run(self, progress: Progress) -> None:
         tree = self._options.tree
-        OwnedFolder(self._options.out).refuse_links([f"{self._options.scope}/{_RECORD}"])
+        OwnedFolder(self._options.out).refuse_links([f"{self._options.scope}/{_SIDECAR}"])
         with self._folder.open(), contextlib.ExitStack() as stack:
             if tree:
                 if os.path.realpath(tree) != os.path.realpath(self._root):
                     stack.enter_context(locked(tree))
                 pages.earlier_files(tree)  # Refuses an unusable folder before any work is done.
-            self.reader.home, stored = sidecar.load(self._root / _RECORD, self._config.root)
+            self.reader.home, stored = sidecar.load(self._root / _SIDECAR, self._config.root)
             earlier = {it.key: it for it in stored}
             self._connect(stack)
             tasks = self.reader.tasks(earlier, filter(None, (self._root, tree)))
-            done = {it.key: it for it in self._trees(tasks, progress)}
+            done = {it.key: it for it in self._ingest_documents(tasks, progress)}
             kept = [it for it in stored if it.key not in done and self.reader.keeps_atoms(it.source)]
             documents = sorted([*kept, *done.values()], key=lambda it: (it.source, it.folder))
             self._remove_gone(stored, {it.folder for it in documents})
             root = self._write_root(documents)
             if documents or self._state.exists():
-                self._write_state(_RECORD, sidecar.encode(self._root / _RECORD, self.reader.home, documents))
+                self._write_state(_SIDECAR, sidecar.encode(self._root / _SIDECAR, self.reader.home, documents))
             if tree and root:
                 for document in kept:
                     self._sources.restore_texts(document.folder, document.top)
                 pages.write_tree(tree, root)
-            self.counts += self._sources.counts + self._asker.counts + Counter(failed=self.reader.failures)
+            self.counts += self._sources.counts + self._client.counts + Counter(failed=self.reader.failures)
 
     def _connect(self, stack: contextlib.ExitStack) -> None:
+        """Open the saved replies and the log, and connect to the model server if a model is set."""
         config = self._config
         log = Journal(self._options.log or self._state / "calls.jsonl")
-        self._asker = ModelClient(Journal(self._state / "replies.jsonl"), log, retry=self._options.retry)
+        self._client = ModelClient(Journal(self._state / "replies.jsonl"), log, retry=self._options.retry)
         if models := [name for name in (config.ingest_model, config.ingest_vision_model) if name]:
             server = stack.enter_context(contextlib.closing(Server(self._options.base_url, config.ingest_timeout)))
             largest = ADAPTIVE_LARGEST if self._chunking.adaptive else self._chunking.sizes.budget().maximum
-            # The context, a passage, a rewrite twice its length and a retry, with room for a coarser tokenizer.
+            # The window holds the context, a passage, a rewrite twice as long and a retry, in any model's tokens.
             window = max(2 * PAGE_TOKENS, (config.ingest_context_tokens + 3 * largest + 1200) * 4 // 3)
             self._chats = {name: Chat(server, name, window) for name in models}
             self._write_state(f"{_STATE}/.gitignore", b"calls.jsonl\n")
 
-    def _model(self, name: str | None, source: str) -> Model | None:
-        return Model(self._asker, self._chats[name], source, self._chunking.count) if name else None
+    def _model(self, name: str | None, source: str) -> ModelQuestions | None:
+        return ModelQuestions(self._client, self._chats[name], source, self._chunking.count) if name else None
 
-    def _trees(self, tasks: Iterator[Task], progress: Progress) -> Iterator[Ingested]:
-        """Threads suit this, since with a model the time goes in waiting."""
+    def _ingest_documents(self, tasks: Iterator[IngestTask], progress: Progress) -> Iterator[IngestedDocument]:
+        """Build and save each document's tree. Threads suffice, as a model is mostly waited for."""
         workers = (self._config.jobs or _CONCURRENT_DOCUMENTS) if self._chats else 1
-        running: dict[Future[_BuiltDocument], Task] = {}
+        running: dict[Future[_BuiltDocument], IngestTask] = {}
         with ThreadPoolExecutor(workers) as executor:
             try:
                 while running := running | {
-                    executor.submit(self._tree, it): it for it in islice(tasks, workers - len(running))
+                    executor.submit(self._build_document, it): it for it in islice(tasks, workers - len(running))
                 }:
                     for future in wait(running, 0.2, FIRST_COMPLETED).done:
                         yield from self._save(running.pop(future), future)
-                    calls = f" ({self._asker.counts['calls']:,} calls)" if self._chats else ""
+                    calls = f" ({self._client.counts['calls']:,} calls)" if self._chats else ""
                     progress(f"Documents{calls}", self.counts["documents"], None)
             except BaseException:
-                self._asker.stop.set()
+                self._client.stop.set()
                 raise
 
-    def _tree(self, task: Task) -> _BuiltDocument:
-        """A document's top node, and the text of its sources by stem."""
-        document, readers = self._seen(task) if task.pdf else (task.document, {})
-        normal, source = Normalised(document), document.source
+    def _build_document(self, task: IngestTask) -> _BuiltDocument:
+        """Split a document into passages and summarise them, without writing anything."""
+        document, vision_models = self._read_with_vision(task) if task.pdf else (task.document, {})
+        normal, source = NormalisedDocument(document), document.source
         if not normal.document.text.strip():
             raise AtomcError(diagnose("no-text", "this file has no text", Place(source)))
         model = self._model(self._config.ingest_model, source)
-        builder = Builder(self._config, Ids(self._options.scope, task.folder), source, model, self._chunking.count)
+        builder = SectionBuilder(
+            self._config, IdAllocator(self._options.scope, task.folder), source, model, self._chunking.count
+        )
         about = front_matter(normal.document.text)
-        top = DocumentTree(self._config, self._chunking, normal, builder, readers).top(about)
-        return _BuiltDocument(top, {node.file_stem: prime(node, task.folder, about) for node in top.walk()})
+        top = DocumentTree(self._config, self._chunking, normal, builder, vision_models).top(about)
+        return _BuiltDocument(top, {node.file_stem: atom_source(node, task.folder, about) for node in top.walk()})
 
-    def _seen(self, task: Task) -> tuple[Document, dict[int, str]]:
-        """A PDF as the vision model reads it. A page that it fails on keeps the text that the file has."""
+    def _read_with_vision(self, task: IngestTask) -> tuple[Document, dict[int, str]]:
+        """Read a PDF with the vision model. Also return the model's name for each page it read.
+
+        A page that the model fails on keeps the text that the PDF has.
+        """
         from atomc.documents.readers.pdf import page_image
 
         source, text, starts = task.document.source, task.document.text, task.document.pages
         model = self._model(self._config.ingest_vision_model, source)
         assert model
         texts = [text[start:end].strip() for start, end in zip(starts, [*starts[1:], len(text)], strict=True)]
-        readers = {}
+        vision_models = {}
         for at in range(len(texts)):
             if seen := model.page(page_image(task.pdf, at, self._config.ingest_dpi)):
-                texts[at], readers[at + 1] = seen, model.name
-        return paged(source, texts, is_markdown=True), readers
+                texts[at], vision_models[at + 1] = seen, model.name
+        return paged(source, texts, is_markdown=True), vision_models
 
-    def _save(self, task: Task, future: Future[_BuiltDocument]) -> Iterator[Ingested]:
+    def _save(self, task: IngestTask, future: Future[_BuiltDocument]) -> Iterator[IngestedDocument]:
+        """Write a finished document's atoms, or report why it has none."""
         try:
             top, files = future.result()
         except AtomcError as error:
@@ -170,13 +177,13 @@ class IngestRun:
             return
         self._update(task.folder, files)
         self.counts.update(["documents", *(f"{node.kind}s" for node in top.walk())])
-        yield Ingested(task.document.source, task.document.message_id, task.folder, top)
+        yield IngestedDocument(task.document.source, task.document.message_id, task.folder, top)
 
     def _update(self, folder: str, files: dict[str, str]) -> None:
         for found in self._sources.update(folder, files):
             self._report(found)
 
-    def _remove_gone(self, stored: Sequence[Ingested], current: set[str]) -> None:
+    def _remove_gone(self, stored: Sequence[IngestedDocument], current: set[str]) -> None:
         """Remove the atoms of documents that are gone, including those that an interrupted run wrote."""
         recorded = {it.folder for it in stored}
         unrecorded = self._sources.unrecorded(recorded | current)
@@ -184,17 +191,17 @@ class IngestRun:
         for folder in sorted((recorded - current) | abandoned):
             self._update(folder, {})
 
-    def _write_root(self, documents: list[Ingested]) -> Node | None:
+    def _write_root(self, documents: list[IngestedDocument]) -> Node | None:
         """Write the sections above the documents, and return the root of the whole tree."""
         scope, root, above = self._options.scope, None, list[Node]()
         if documents:
             model = self._model(self._config.ingest_model, "")
-            builder = Builder(self._config, Ids(scope, "all"), "", model, self._chunking.count)
-            branches = [Branch(it.top.id, it.top.name, partial(_same, it.top)) for it in documents]
-            root = builder.over(branches, scope[1:], ()).make()
+            builder = SectionBuilder(self._config, IdAllocator(scope, "all"), "", model, self._chunking.count)
+            branches = [PendingNode(it.top.id, it.top.name, partial(_identity, it.top)) for it in documents]
+            root = builder.section_over(branches, scope[1:], ()).make()
             above = [node for node in root.walk() if not node.source]
             root.id = builder.ids.top() if above else root.id
-        self._update(_ABOVE, {node.file_stem: prime(node, "", FrontMatter()) for node in above})
+        self._update(_ROOT_FOLDER, {node.file_stem: atom_source(node, "", FrontMatter()) for node in above})
         self.counts["sections"] += len(above)
         return root
 
@@ -203,5 +210,5 @@ class IngestRun:
         self._folder.apply(self._folder.plan({name: data}, (), lambda _: True))
 
 
-def _same(node: Node) -> Node:
+def _identity(node: Node) -> Node:
     return node

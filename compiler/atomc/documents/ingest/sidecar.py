@@ -1,4 +1,4 @@
-"""What ingest remembers beside the sources: each document's folder and tree, with offsets and pages."""
+"""The sidecar, `documents.json`, which records each document's folder and tree, with offsets and pages."""
 
 import json
 import os
@@ -10,15 +10,15 @@ from atomc.support import formats
 from atomc.support.diagnostics import ConfigError, Place, diagnose
 from atomc.support.files.disk import relative_path, shown
 
-_KEPT = ("id", "name", "summary", "context", "level", "start", "end", "page", "written_by")
+_STORED_FIELDS = ("id", "name", "summary", "context", "level", "start", "end", "page", "written_by")
 
 
-class DocumentKey(NamedTuple):
+class IngestKey(NamedTuple):
     source: str
     message_id: str | None
 
 
-class Ingested(NamedTuple):
+class IngestedDocument(NamedTuple):
     source: str
     message_id: str | None
     #: The name of the folder of its atoms, which is also in their ids.
@@ -26,23 +26,28 @@ class Ingested(NamedTuple):
     top: Node
 
     @property
-    def key(self) -> DocumentKey:
-        return DocumentKey(self.source, self.message_id)
+    def key(self) -> IngestKey:
+        return IngestKey(self.source, self.message_id)
 
 
 class Sidecar(NamedTuple):
-    #: The folder that sources are paths from.
+    #: The folder that each document's `source` is relative to.
     home: Path
-    documents: list[Ingested]
+    documents: list[IngestedDocument]
 
 
 def load(path: Path, root: Path) -> Sidecar:
-    """`root` is the project's. Without `atomc.toml` that is only the working folder, so an earlier run's is kept."""
+    """Read the sidecar, if there is one. `root` is the project's folder.
+
+    Without `atomc.toml`, the root is only the working folder, so the stored home is kept while it has documents.
+    """
     try:
         stored = json.loads(path.read_bytes())
         formats.refuse_newer(stored["format"], formats.INGEST_SIDECAR, Place(shown(path)))
         documents = [
-            Ingested(it["source"], it["message_id"], it["folder"], _node(it["tree"], it["source"], it["message_id"]))
+            IngestedDocument(
+                it["source"], it["message_id"], it["folder"], _node(it["tree"], it["source"], it["message_id"])
+            )
             for it in stored["documents"]
         ]
         home = Path(os.path.normpath(path.parent.resolve() / stored["home"]))
@@ -57,8 +62,8 @@ def load(path: Path, root: Path) -> Sidecar:
     return Sidecar(home if any(os.path.exists(home / it.source) for it in documents) else root, documents)
 
 
-def encode(path: Path, home: Path, documents: list[Ingested]) -> bytes:
-    """Return the bytes of the record that is to be stored at `path`."""
+def encode(path: Path, home: Path, documents: list[IngestedDocument]) -> bytes:
+    """Return the bytes of the sidecar that is to be stored at `path`."""
     rows = [
         {"source": it.source, "message_id": it.message_id, "folder": it.folder, "tree": _row(it.top)}
         for it in documents
@@ -69,12 +74,15 @@ def encode(path: Path, home: Path, documents: list[Ingested]) -> bytes:
 
 
 def _row(node: Node) -> dict[str, Any]:
-    row = {key: value for key in _KEPT if (value := getattr(node, key))}
+    row = {key: value for key in _STORED_FIELDS if (value := getattr(node, key))}
     return row | ({"children": [*map(_row, node.children)]} if node.children else {})
 
 
 def _node(row: dict[str, Any], source: str, message_id: str | None) -> Node:
     children = [_node(child, source, message_id) for child in row.get("children", ())]
     return Node(
-        **{key: row[key] for key in _KEPT if key in row}, children=children, source=source, message_id=message_id
+        **{key: row[key] for key in _STORED_FIELDS if key in row},
+        children=children,
+        source=source,
+        message_id=message_id,
     )

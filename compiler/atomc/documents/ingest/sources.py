@@ -1,4 +1,4 @@
-"""Nodes as `.prime` files. Each carries a checksum, so that a person's edit is known without any other record."""
+"""Writing nodes as `.prime` files. Each file's first line has a checksum, which shows whether a person edited it."""
 
 import contextlib
 import os
@@ -28,8 +28,8 @@ _EDITED_AND_OUTDATED = "this atom was edited, so it was not brought up to date w
 _EDITED_AND_GONE = "this atom's text is gone from its document, but it was edited, so it stays"
 
 
-def prime(node: Node, domain: str, about: FrontMatter) -> str:
-    """A node's source, in the layout of `atomc fmt`."""
+def atom_source(node: Node, domain: str, about: FrontMatter) -> str:
+    """Return a node's source text, in the layout of `atomc fmt`."""
     authors = [f"{key}: {spell(model)}" for key, model in sorted(node.written_by.items())]
     groups: list[dict[str, str | None]] = [
         {"id": spell(node.id), "version": '"1.0.0"', "name": spell(node.name), "domain": domain and spell(domain)},
@@ -51,7 +51,7 @@ def prime(node: Node, domain: str, about: FrontMatter) -> str:
 
 
 def _text(text: str) -> str:
-    """A pipe block where that gives back exactly the text, and else a quoted string."""
+    """Write text as a pipe block if that preserves it exactly, and otherwise as a quoted string."""
     lines = text.split("\n")
     if len(lines) == 1 or text[0] in " \t" or any(line and not line.strip(" \t") for line in lines):
         return text and spell(text)
@@ -59,11 +59,14 @@ def _text(text: str) -> str:
 
 
 def _bracketed(key: str, items: list[str], brackets: str) -> str:
-    padding = " " * (brackets == "{}")
-    flat = f"{brackets[0]}{padding}{', '.join(items)}{padding}{brackets[1]}"
-    if not items or len(f"  {key}: {flat}") <= WIDTH:
-        return flat if items else ""
-    return brackets[0] + "".join(f"\n    {item}{'' if padding else ','}" for item in items) + f"\n  {brackets[1]}"
+    if not items:
+        return ""
+    opening, closing = brackets[0], brackets[1]
+    padding, comma = (" ", "") if brackets == "{}" else ("", ",")
+    flat = f"{opening}{padding}{', '.join(items)}{padding}{closing}"
+    if len(f"  {key}: {flat}") <= WIDTH:
+        return flat
+    return opening + "".join(f"\n    {item}{comma}" for item in items) + f"\n  {closing}"
 
 
 class ScopeFolder:
@@ -106,7 +109,7 @@ class ScopeFolder:
         return documents
 
     def restore_texts(self, subfolder: str, top: Node) -> None:
-        """Fill in a stored tree's passages from their atoms, since the record of documents holds no text."""
+        """Fill in a stored tree's passages from their atoms, since the sidecar holds no text."""
         for node in top.walk():
             if not node.children:
                 name = f"{subfolder}/{node.file_stem}{SUFFIX}"

@@ -1,4 +1,4 @@
-"""Passages that end where a model says that a topic does."""
+"""Splitting a document where a model says that a topic ends."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
@@ -9,23 +9,28 @@ from atomc.documents.boundaries import Span
 from atomc.documents.budget import Budget
 from atomc.support.text.blocks import Block
 
-#: Takes a window and the earliest offset in it at which a topic may end, and answers as `Model.topic_end` does.
+#: Takes a window and the earliest offset in it at which a topic may end. See `ModelQuestions.topic_end`.
 TopicEnd = Callable[[str, int], int | None]
 
 
-class Windows(NamedTuple):
+class WindowLimits(NamedTuple):
     budget: Budget
-    #: A window is not asked about before it has this many tokens.
-    least: int
-    #: How often one window may be asked about before it is cut regardless.
+    #: The model is not asked about a window until it has this many tokens.
+    min_tokens: int
+    #: How many times the model is asked about a growing window before it is cut anyway.
     attempts: int
 
 
-class Topics:
-    """`units` are the steps by which a window grows. Each fits the maximum, and together they cover the text."""
+class TopicSplitter:
+    """Grows a window by `units` until a topic ends. Each unit fits the maximum, and they cover the text."""
 
     def __init__(
-        self, text: str, blocks: Sequence[Block], units: Sequence[Span], windows: Windows, count: Callable[[str], int]
+        self,
+        text: str,
+        blocks: Sequence[Block],
+        units: Sequence[Span],
+        windows: WindowLimits,
+        count: Callable[[str], int],
     ) -> None:
         self._text = text
         self._blocks = blocks
@@ -37,12 +42,12 @@ class Topics:
         self._count = count
 
     def spans(self, topic_end: TopicEnd) -> Iterator[Span]:
-        """The next span is not sought until the caller has dealt with this one, so the model can be told of it."""
+        """Yield the passages lazily, so that the caller can add each one to the next prompt's context."""
         at = 0
         while (index := bisect_right(self._unit_ends, at)) < len(self._units):
             first, last = self._units[index]
             start = first if first >= at else boundaries.after_gap(self._text, at, last)
-            at = self._with_small_rest(start, self._end(start, index, topic_end))
+            at = self._absorb_remainder(start, self._end(start, index, topic_end))
             yield start, at
 
     def _tokens(self, start: int, end: int) -> int:
@@ -50,14 +55,14 @@ class Topics:
         return self._count(self._text[start:end]) if end - start <= 100 * maximum else maximum + 1
 
     def _end(self, start: int, index: int, topic_end: TopicEnd) -> int:
-        budget, least, attempts = self._windows
+        budget, min_tokens, attempts = self._windows
         while True:
             end = self._unit_ends[index]
             tokens, following = self._tokens(start, end), self._units[index + 1 : index + 2]
             is_last = not following or (following[0][0] in self._opening and tokens >= budget.minimum)
-            if tokens >= least + (budget.minimum if is_last else 0):
+            if tokens >= min_tokens + (budget.minimum if is_last else 0):
                 window = self._text[start:end]
-                earliest = bisect_left(range(len(window)), least, key=lambda at: self._count(window[:at]))
+                earliest = bisect_left(range(len(window)), min_tokens, key=lambda at: self._count(window[:at]))
                 answer = topic_end(window, earliest)
                 if answer != 0:
                     return self._sentence_end(start, start + answer, end) if answer else end
@@ -67,19 +72,19 @@ class Topics:
             index += 1
 
     def _sentence_end(self, start: int, at: int, limit: int) -> int:
-        """The end of the sentence in which a phrase ends; or of its fence, table or list item."""
+        """Move a cut to the end of its sentence, code block or table, or else to `limit`."""
         block = self._blocks[bisect_left(self._block_ends, at)]
         end = min(limit, max(block.end, block.item_end))
         if block.shape == "prose" and not block.in_list:
             ends = (last for _, last in boundaries.sentences(self._text, max(start, block.start), end))
             end = next((last for last in ends if last >= at), end)
-        is_sound = (
+        is_good_cut = (
             block.shape != "heading" and not block.in_list and self._tokens(end, limit) < self._windows.budget.maximum
         )
-        return end if is_sound and self._tokens(start, end) <= self._windows.budget.maximum else limit
+        return end if is_good_cut and self._tokens(start, end) <= self._windows.budget.maximum else limit
 
-    def _with_small_rest(self, start: int, end: int) -> int:
-        """What is left before the next heading joins the passage, if it is too small to be one."""
+    def _absorb_remainder(self, start: int, end: int) -> int:
+        """Extend a passage to the next heading if the text left is too small to be a passage."""
         budget, index = self._windows.budget, bisect_right(self._unit_ends, end)
         while index < len(self._units) and self._tokens(end, rest := self._unit_ends[index]) < budget.minimum:
             index += 1

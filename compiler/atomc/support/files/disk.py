@@ -1,4 +1,4 @@
-"""Paths as messages show them, failures to write them, and the one folder that is atomc's own."""
+"""Helpers for paths, for reading atomc's own output, and for reporting failed writes."""
 
 import contextlib
 import os
@@ -46,7 +46,7 @@ def writing(path: str | Path) -> Iterator[None]:
 
 
 def cache_folder() -> Path:
-    """Where atomc keeps what it can make again."""
+    """Return the folder for caches, which atomc can always rebuild."""
     if chosen := os.environ.get("ATOMC_CACHE_DIR"):
         return Path(chosen)
     import platformdirs
@@ -55,7 +55,7 @@ def cache_folder() -> Path:
 
 
 def read(path: str) -> bytes | None:
-    """A regular file's bytes. A link counts as no file, so that it gets replaced."""
+    """Return a regular file's bytes, or None for a link, a folder, or a file that cannot be read."""
     try:
         if not stat.S_ISREG(os.lstat(path).st_mode):
             return None

@@ -1,8 +1,7 @@
-"""One writer of a folder at a time.
+"""Locks that let one process at a time write a folder.
 
-The lock is on the folder itself, so it leaves no file behind, holds between users with different
-caches, and ends with the process however that dies. Lock libraries need a file, so one serves
-only where folders cannot be locked.
+The lock is on the folder itself, so it leaves no file behind, works between users with different caches, and ends
+when the process does. Lock libraries need a file, so one is used only on Windows, which cannot lock a folder.
 """
 
 import contextlib
@@ -16,12 +15,12 @@ from atomc.support.files.disk import shown, writing
 
 @contextlib.contextmanager
 def locked(folder: Path, *, create: bool = True) -> Iterator[None]:
-    """Hold a folder's lock. One that had to be created is removed again if it stays empty."""
+    """Hold a folder's lock. If the folder had to be created and stays empty, it is removed again."""
     made: list[Path] = []
     with contextlib.ExitStack() as stack:
         with writing(folder):
             while create or folder.is_dir():
-                made += _make(folder) if create else []
+                made += _make_folders(folder) if create else []
                 # The last holder may have removed the folder while this process waited.
                 with contextlib.suppress(FileNotFoundError):
                     if _acquire(folder, stack):
@@ -37,7 +36,7 @@ def locked(folder: Path, *, create: bool = True) -> Iterator[None]:
 
 @contextlib.contextmanager
 def file_locked(path: Path) -> Iterator[None]:
-    """Hold the lock of one file, which is that of an empty folder beside it for as long as it is needed."""
+    """Hold one file's lock, by locking a temporary empty folder beside it."""
     folder = path.with_name(f"{path.name}-lock")
     with locked(folder):
         try:
@@ -47,14 +46,14 @@ def file_locked(path: Path) -> Iterator[None]:
                 folder.rmdir()
 
 
-def _make(folder: Path) -> list[Path]:
-    """Create a folder. Returns those that were missing, the deepest first."""
+def _make_folders(folder: Path) -> list[Path]:
+    """Create a folder, and return the folders that were missing, the deepest first."""
     missing = [path for path in (folder, *folder.parents) if not path.exists()]
     folder.mkdir(parents=True, exist_ok=True)
     return missing
 
 
-def _announce(folder: Path) -> None:
+def _log_waiting(folder: Path) -> None:
     import logging
 
     logging.getLogger("atomc").warning("Waiting for another atomc to finish with %s.", shown(folder))
@@ -73,7 +72,7 @@ if sys.platform == "win32":
         try:
             stack.enter_context(lock.acquire(blocking=False))
         except filelock.Timeout:
-            _announce(folder)
+            _log_waiting(folder)
             stack.enter_context(lock)
         return folder.is_dir()
 
@@ -86,7 +85,7 @@ else:
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            _announce(folder)
+            _log_waiting(folder)
             fcntl.flock(descriptor, fcntl.LOCK_EX)
         except OSError:
             return True  # NFS cannot lock a folder. Each file is still replaced whole.

@@ -1,38 +1,39 @@
-"""Telling that a file is unchanged without reading it."""
+"""Stamps: hashes of a file's metadata, which show that it is unchanged without reading it."""
 
 import hashlib
 import os
 import time
 from operator import attrgetter
 
-#: The stamp of a file about which nothing can be said. It is never taken as a match.
+#: The stamp of a file that is missing, or too recently changed to trust. It never counts as a match.
 UNKNOWN = 0
 #: File times move in steps of the kernel's clock, which are at most this long (Windows: 15.6 ms).
 _TICK_NS = 16_000_000 if os.name == "nt" else 10_000_000
 _SECOND = 1_000_000_000
 _SAMPLE = 65536
-_MARKS = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size", "st_ino")
+_FIELDS = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size", "st_ino")
 
 
 def stamp(status: os.stat_result) -> int:
-    """A number that changes with a file. It covers the change time, which unlike mtime cannot be put back."""
+    """Return a number that changes when a file does. It includes ctime, which unlike mtime cannot be set back."""
     changed = status.st_ctime_ns
     if not changed % _SECOND and changed > time.time_ns() - 3 * _SECOND:
         return UNKNOWN  # This file system counts whole seconds, and another edit could fall in the same one.
-    return hash(_MARKS(status))
+    return hash(_FIELDS(status))
 
 
 def joint_stamp(statuses: list[os.stat_result]) -> int:
-    """One stamp for several files."""
-    return UNKNOWN if UNKNOWN in map(stamp, statuses) else hash(tuple(map(_MARKS, statuses)))
+    """Return one stamp for several files."""
+    return UNKNOWN if UNKNOWN in map(stamp, statuses) else hash(tuple(map(_FIELDS, statuses)))
 
 
 def has_stamp(statuses: list[os.stat_result], joint: int) -> bool:
-    return UNKNOWN != joint == hash(tuple(map(_MARKS, statuses)))
+    """Check whether these files still have the `joint_stamp` that they had."""
+    return joint != UNKNOWN and joint == hash(tuple(map(_FIELDS, statuses)))
 
 
 def wait_for_next_tick(changed_ns: int) -> None:
-    """Wait until a new edit would get a later time than `changed_ns`, and so another stamp."""
+    """Sleep until a new edit would get a later time than `changed_ns`, and so a different stamp."""
     time.sleep(min(_TICK_NS, max(0, changed_ns + _TICK_NS - time.time_ns())) / _SECOND)
 
 
@@ -40,7 +41,7 @@ settle = wait_for_next_tick
 
 
 def content_stamp(path: str | os.PathLike[str]) -> str:
-    """A digest of a large file's size and of samples from all over it. Unlike a stamp, it is the same for a copy."""
+    """Hash a large file's size and samples of its bytes. Unlike a stamp, this is the same for a copy."""
     with open(path, "rb") as file:
         size = file.seek(0, os.SEEK_END)
         digest = hashlib.sha256(b"%d" % size)
@@ -51,4 +52,5 @@ def content_stamp(path: str | os.PathLike[str]) -> str:
 
 
 def digest(*parts: bytes) -> str:
+    """Return a short SHA-256 of a sequence of byte strings."""
     return hashlib.sha256(b"".join([b"%d:%b" % (len(part), part) for part in parts])).hexdigest()[:24]
