@@ -24,7 +24,7 @@ PUBLIC_MEMBERS = {
     "Diagnostic": [*atomc.Diagnostic._fields, "as_json"],
 }
 #: Users construct these classes, so their parameters are public. They only receive instances of the others.
-CONSTRUCTED = ("Check", "Finding", "Kind", "Plugin", "Projections")
+CONSTRUCTED = ("Block", "Check", "Finding", "Kind", "Plugin", "Projections", "Reader", "Reading")
 
 
 def parameters(name, function):

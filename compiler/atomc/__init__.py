@@ -21,6 +21,11 @@ if TYPE_CHECKING:
     from atomc.language.kinds.kind import Plugin as Plugin
     from atomc.language.kinds.kind import Projections as Projections
     from atomc.language.kinds.kind import SplitContext as SplitContext
+    from atomc.language.kinds.reader import Block as Block
+    from atomc.language.kinds.reader import InputFile as InputFile
+    from atomc.language.kinds.reader import Reader as Reader
+    from atomc.language.kinds.reader import ReadError as ReadError
+    from atomc.language.kinds.reader import Reading as Reading
     from atomc.retrieval.corpus import Corpus as Corpus
     from atomc.retrieval.pack.context import Context as Context
     from atomc.retrieval.rank.search import Hit as Hit
@@ -32,6 +37,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "Atom": "language.atom",
     "AtomcError": "support.diagnostics",
+    "Block": "language.kinds.reader",
     "Check": "language.kinds.kind",
     "Chunk": "documents.document",
     "ConfigError": "support.diagnostics",
@@ -40,10 +46,14 @@ _MODULES = {
     "Diagnostic": "support.diagnostics",
     "Finding": "language.kinds.kind",
     "Hit": "retrieval.rank.search",
+    "InputFile": "language.kinds.reader",
     "Kind": "language.kinds.kind",
     "ParseError": "support.diagnostics",
     "Plugin": "language.kinds.kind",
     "Projections": "language.kinds.kind",
+    "ReadError": "language.kinds.reader",
+    "Reader": "language.kinds.reader",
+    "Reading": "language.kinds.reader",
     "Report": "build.report",
     "SplitContext": "language.kinds.kind",
     "check": "api",

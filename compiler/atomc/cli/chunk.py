@@ -23,16 +23,17 @@ def command(
 ) -> None:
     """Split documents along their structure, and print JSON Lines.
 
-    PATH is a file, a folder, or - for standard input. Markdown, plain text, HTML, .eml, mbox and PDF are read.
+    PATH is a file, a folder, or - for standard input. `--read-as` lists the formats.
     """
     from atomc.cli.tally import print_totals
     from atomc.documents.chunking import Chunking
+    from atomc.documents.readers.registry import Readers
     from atomc.documents.streaming import Totals, outcomes
 
     settings = config.load(tokenizer=tokenizer, jobs=jobs)
     chunking, totals = Chunking.of(settings, **flags), Totals()
     with progress_bar(unless=sys.stdout.isatty()) as progress:
-        for outcome in outcomes(chunking, paths, settings.jobs, scheduler, totals.passed_over):
+        for outcome in outcomes(chunking, Readers(settings), paths, settings.jobs, scheduler, totals.passed_over):
             sys.stdout.write("".join([json_line(chunk.as_json()) + "\n" for chunk in outcome.chunks]))
             show(outcome.diagnostics)
             totals.add(outcome)

@@ -44,6 +44,7 @@ def command(
     that are left out stay as the store has them.
     """
     from atomc.cli.tally import print_omissions
+    from atomc.documents.readers.registry import Readers
     from atomc.models.embedding import resolve
     from atomc.retrieval.index.prepare import EmbeddingOptions
     from atomc.retrieval.index.user_store import IndexJob, settings_for, update_store
@@ -54,7 +55,9 @@ def command(
     project = config.load(tokenizer=flags["tokenizer"], jobs=jobs)
     model = resolve(embed, base_url, tokenizer, window, prefixes) if embed else None
     settings = settings_for(path, project, flags, model, keep_model=not no_embed)
-    job = IndexJob(paths, path, settings, EmbeddingOptions(base_url, batch_size), project.jobs, scheduler)
+    job = IndexJob(
+        paths, path, settings, EmbeddingOptions(base_url, batch_size), project.jobs, scheduler, Readers(project)
+    )
     with progress_bar() as progress:
         total, counts, cleaned, passed_over = update_store(job, lambda found: show([found]), progress)
     names = ("added", "changed", "unchanged", "removed", "failed")

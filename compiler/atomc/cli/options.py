@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 import click
 
 from atomc.cli.messages import no_such
+from atomc.documents.readers.builtin import READERS
 from atomc.support.config import CLEANING_STEPS
 from atomc.support.folders import compiled_folder
 
@@ -37,6 +38,15 @@ class _Path(click.Path):
         if value == "-":
             self.fail("it must be a path, not `-`.", param, ctx)
         return super().convert(value, param, ctx)
+
+
+class _Format(click.types.StringParamType):
+    """The name of a reader. It is checked later, when the project's plugins are known."""
+
+    choices = tuple(reader.name for reader in READERS)
+
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[Any]:
+        return click.Choice(self.choices).shell_complete(ctx, param, incomplete)
 
 
 def count(*flags: str, least: int, help: str, default: int | None = None) -> Callable[[F], F]:
@@ -118,8 +128,10 @@ reading = together(
     click.option("--skip", multiple=True, type=click.Choice(CLEANING_STEPS), help="Leave out a cleaning step."),
     click.option(
         "--read-as",
-        type=click.Choice(["markdown", "text", "html", "eml", "mbox", "pdf"]),
-        help="The documents' format.  [default: by name, or else by content]",
+        type=_Format(),
+        metavar="FORMAT",
+        help=f"The documents' format: {', '.join(_Format.choices)}, or a plugin's."
+        "  [default: by name, or else by content]",
     ),
 )
 chunking = together(

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from atomc.cli.messages import counted, safe
+from atomc.documents.readers.registry import BUILT_IN
 from atomc.documents.streaming import Totals
 from atomc.support.config import CLEANING_STEPS
 from atomc.support.files.disk import shown
@@ -30,7 +31,22 @@ def print_omissions(removed: Counter[str], passed_over: Sequence[Path], truncate
     if removed["attachments"]:
         click.echo(f"Passed over {counted(removed['attachments'], 'attachment')}.", err=True)
     if passed_over:
-        named = ", ".join([safe(shown(path)) for path in passed_over[:_MOST_NAMED]])
-        more = ", …" if passed_over[_MOST_NAMED:] else ""
-        what = counted(len(passed_over), "path")
-        click.echo(f"Passed over {what} (git-ignored, or not a document): {named}{more}", err=True)
+        what = f"{counted(len(passed_over), 'path')} (git-ignored, or not read by atomc)"
+        click.echo(f"Passed over {what}: {_by_suffix(passed_over)}", err=True)
+    samples = {path.suffix.lower(): path for path in passed_over}
+    missing = {suffix: BUILT_IN.missing_extra(path) for suffix, path in samples.items()}
+    for extra in sorted(set(filter(None, missing.values()))):
+        suffixes = ", ".join(sorted(suffix for suffix in missing if missing[suffix] == extra))
+        click.echo(f"The `{extra}` extra would read {suffixes}: install atomc[{extra}].", err=True)
+
+
+def _by_suffix(paths: Sequence[Path]) -> str:
+    """List how many paths have each suffix, the commonest first. A path that is alone in its group is named."""
+    groups: dict[str, list[Path]] = {}
+    for path in paths:
+        groups.setdefault(path.suffix.lower(), []).append(path)
+    bare = [shown(path) for path in groups.pop("", [])]
+    ordered = sorted(groups.items(), key=lambda group: (-len(group[1]), group[0]))
+    parts = [f"{len(members):,} {suffix}" if members[1:] else shown(members[0]) for suffix, members in ordered]
+    more = [f"{len(bare) - _MOST_NAMED:,} more without a suffix"] if bare[_MOST_NAMED:] else []
+    return safe(", ".join(parts + bare[:_MOST_NAMED] + more))

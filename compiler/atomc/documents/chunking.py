@@ -16,6 +16,7 @@ from atomc.documents.chunker import Chunker, ChunkSpan, TooSmallError
 from atomc.documents.document import Chunk, Document, Format, Raw
 from atomc.documents.readers import finding
 from atomc.documents.readers.loading import Loader
+from atomc.documents.readers.registry import Readers
 from atomc.models import tokens
 from atomc.support.config import Config, checked
 from atomc.support.diagnostics import AtomcError, Diagnostic, diagnose
@@ -53,7 +54,9 @@ class Chunking(NamedTuple):
         sizes = Sizes(*map(flags.get, Sizes._fields)).over(configured)
         sizes.budget()  # Raises if the sizes contradict one another.
         others = config.chunk_adaptive, config.chunk_max_chunks, config.chunk_clean, tuple(config.chunk_skip)
-        return cls(sizes, config.tokenizer, *others, flags.get("read_as"))
+        if read_as := flags.get("read_as"):
+            Readers(config).named(read_as)  # Raises if there is no such format.
+        return cls(sizes, config.tokenizer, *others, read_as)
 
     def or_else(self, other: "Chunking") -> "Chunking":
         """Return these settings, taking `other`'s value for each one that is at its default."""

@@ -1,8 +1,11 @@
 """The records of chunking: a document's bytes, its text, and its chunks."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
-Format = Literal["markdown", "text", "html", "eml", "mbox", "pdf"]
+from atomc.language.kinds.reader import Block
+
+#: The name of a reader.
+Format = str
 
 
 class Raw(NamedTuple):
@@ -13,6 +16,8 @@ class Raw(NamedTuple):
     data: bytes
     #: The line of a mailbox on which the message starts, or 0 for a whole file.
     line: int = 0
+    #: The plugin whose reader reads it, unless that is built in.
+    plugin: str = ""
 
 
 class Document(NamedTuple):
@@ -26,6 +31,12 @@ class Document(NamedTuple):
     pages: tuple[int, ...] = ()
     #: A message's sender, recipients and date, which are indexed for search.
     envelope: str = ""
+    #: The markup language of a file that is read as written. If it is empty, `is_markdown` decides.
+    dialect: str = ""
+    #: The blocks that a plugin's reader found, or None if the text is to be scanned for them.
+    blocks: tuple[Block, ...] | None = None
+    #: Whether the text differs from the file's own, so that its lines are not the file's.
+    is_converted: bool = False
 
 
 class Chunk(NamedTuple):

@@ -9,6 +9,7 @@ from pathlib import Path
 from atomc.documents.chunking import Chunking, Outcome
 from atomc.documents.document import Raw
 from atomc.documents.readers import finding
+from atomc.documents.readers.registry import Readers
 from atomc.support.diagnostics import Diagnostic
 from atomc.support.workers import executors
 
@@ -36,14 +37,19 @@ class Totals:
 
 
 def outcomes(
-    chunking: Chunking, paths: Sequence[Path], jobs: int | None, scheduler: str | None, passed_over: list[Path]
+    chunking: Chunking,
+    readers: Readers,
+    paths: Sequence[Path],
+    jobs: int | None,
+    scheduler: str | None,
+    passed_over: list[Path],
 ) -> Iterator[Outcome]:
     """Yield the outcome of each document, in the order of the files."""
     chunking.count("")  # Load the tokenizer now, so that a failure is reported once and forked workers share it.
     items = (
         item
-        for found in finding.files_in(paths, passed_over)
-        for item in ([found] if isinstance(found, Diagnostic) else finding.read(found, chunking.forced_format))
+        for found in finding.files_in(paths, passed_over, readers=readers)
+        for item in ([found] if isinstance(found, Diagnostic) else finding.read(found, chunking.forced_format, readers))
     )
     batches = executors.by_size(items, lambda item: len(item.data) if isinstance(item, Raw) else 0)
     first = list(islice(batches, _READ_AHEAD if jobs is None else 0))

@@ -25,6 +25,7 @@ SEVERITIES: dict[str, Severity] = {
     "repeated-key": "warning",
     "edited-atom": "warning",
     "textless-pages": "warning",
+    "partly-read": "warning",
     "guessed-encoding": "info",
     # Only `check` reports the following codes.
     "conflicting-requirements": "error",

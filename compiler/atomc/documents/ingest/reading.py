@@ -13,6 +13,7 @@ from atomc.documents.ingest.pages import HIERARCHY
 from atomc.documents.ingest.sidecar import IngestedDocument, IngestKey
 from atomc.documents.readers import finding
 from atomc.documents.readers.loading import Loader
+from atomc.documents.readers.registry import Readers
 from atomc.language.ids import id_fault
 from atomc.language.layout import INDEX
 from atomc.support.config import Config
@@ -37,6 +38,7 @@ class IngestReader:
     ) -> None:
         self._config = config
         self._chunking = chunking
+        self._readers = Readers(config)
         self._paths = paths
         self._report = report
         self._failed: set[str] = set()
@@ -63,7 +65,7 @@ class IngestReader:
         """Yield a task for each document. Files in `outputs` are ingest's own, and are skipped."""
         taken, seen = {it.folder for it in earlier.values()}, set[IngestKey]()
         own = [_real(folder) for folder in outputs]
-        for found in finding.files_in(self._paths, self.passed_over, (INDEX, HIERARCHY)):
+        for found in finding.files_in(self._paths, self.passed_over, (INDEX, HIERARCHY), self._readers):
             if isinstance(found, Diagnostic):
                 self.fail(found.file, [found])
             elif os.path.isdir(found):
@@ -82,7 +84,7 @@ class IngestReader:
     def _documents(self, path: Path) -> Iterator[tuple[Document, bytes]]:
         source = self._source(path)
         self._read.add(source)
-        for raw in finding.read(path, self._chunking.forced_format):
+        for raw in finding.read(path, self._chunking.forced_format, self._readers):
             loader = Loader(self._chunking.clean, self._chunking.skip)
             try:
                 if isinstance(raw, Diagnostic):
@@ -92,7 +94,7 @@ class IngestReader:
                     continue
                 raw = raw._replace(data=data)
                 uses_vision = raw.format == "pdf" and bool(self._config.ingest_vision_model)
-                document = loader.pdf(raw) if uses_vision else loader.load(raw)
+                document = loader.load(raw, may_be_blank=uses_vision)
             except AtomcError as error:
                 self.fail(source, error.diagnostics)
                 continue

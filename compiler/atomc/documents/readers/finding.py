@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from atomc.documents.document import Format, Raw
+from atomc.documents.readers.registry import BUILT_IN, Readers
 from atomc.support.diagnostics import Diagnostic, Place, diagnose
 from atomc.support.files.disk import shown
 from atomc.support.files.gitignore import IgnoreRules
@@ -21,15 +22,6 @@ STDIN = "<stdin>"
 MAX_BYTES = 100 * 2**20
 MAX_PDF_BYTES = 1000 * 2**20
 
-SUFFIXES: dict[str, Format] = {
-    **dict.fromkeys((".md", ".markdown", ".mdx", ".mdc"), "markdown"),
-    **dict.fromkeys((".txt", ".text", ".rst"), "text"),
-    **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
-    ".eml": "eml",
-    ".mbox": "mbox",
-    ".mbx": "mbox",
-    ".pdf": "pdf",
-}
 #: The hidden folders that are read, because agents keep their instructions in them.
 _AGENT_FOLDERS = (".cursor", ".claude", ".agents", ".github")
 _NOT_DOCUMENTS = ("node_modules", "__pycache__")
@@ -49,19 +41,19 @@ class _Candidate(NamedTuple):
 
 
 def files_in(
-    paths: Iterable[Path], passed_over: list[Path], whole_if: Collection[str] = ()
+    paths: Iterable[Path], passed_over: list[Path], whole_if: Collection[str] = (), readers: Readers = BUILT_IN
 ) -> Iterator[Path | Diagnostic]:
     """Yield the named files, and the documents in the named folders in sorted order.
 
     A file that several paths lead to is yielded once, by a path without links if there is one. A folder that holds a
-    file named in `whole_if` is yielded itself, and not entered. What git ignores, and files of other types, are added
-    to `passed_over`. An unreadable folder yields a diagnostic.
+    file named in `whole_if` is yielded itself, and not entered. What git ignores, and files that no installed
+    reader reads, are added to `passed_over`. An unreadable folder yields a diagnostic.
     """
     candidates: list[_Candidate] = []
     for path in paths:
         if os.path.isdir(path):
             skipped: list[Path] = []
-            candidates += sorted(_in_folder(path, skipped, whole_if), key=lambda it: it.path)
+            candidates += sorted(_in_folder(path, skipped, whole_if, readers), key=lambda it: it.path)
             passed_over += sorted(skipped)
         else:
             real = os.path.realpath(path)
@@ -74,7 +66,7 @@ def files_in(
             yield diagnose("unreadable", it.error, Place(shown(it.path))) if it.error else it.path
 
 
-def _in_folder(top: Path, skipped: list[Path], whole_if: Collection[str]) -> Iterator[_Candidate]:
+def _in_folder(top: Path, skipped: list[Path], whole_if: Collection[str], readers: Readers) -> Iterator[_Candidate]:
     real_top, linked = Path(os.path.realpath(top)), set[str]()
     for listing in walk(top, hidden=_AGENT_FOLDERS, ignore=IgnoreRules.above(top)):
         folder = top / listing.prefix
@@ -92,7 +84,7 @@ def _in_folder(top: Path, skipped: list[Path], whole_if: Collection[str]) -> Ite
         skipped += [folder / name for name in listing.ignored if name not in _NOT_DOCUMENTS]
         for entry in listing.files:
             path = folder / entry.name
-            if path.suffix and path.suffix.lower() not in SUFFIXES:
+            if path.suffix and (not readers.format_of(path) or readers.missing_extra(path)):
                 skipped.append(path)
             elif entry.is_symlink():
                 yield _Candidate(path, real_path(listing, entry), True, _access_error(path))
@@ -110,15 +102,24 @@ def _access_error(path: Path) -> str | None:
     return None
 
 
-def read(path: Path, forced: Format | None = None) -> Iterator[Raw | Diagnostic]:
+def read(path: Path, forced: Format | None = None, readers: Readers = BUILT_IN) -> Iterator[Raw | Diagnostic]:
     """Yield a file's bytes, or each message of a mailbox, or a diagnostic. The path `-` is standard input."""
+    for item in _read(path, forced or readers.format_of(path)):
+        if isinstance(item, Diagnostic):
+            yield item
+        elif item.format not in readers.by_name:  # A store remembers `--read-as`, and its plugin may be gone.
+            yield diagnose("unreadable", f"no listed plugin reads the format `{item.format}`", Place(item.source))
+        else:
+            yield item._replace(plugin=readers.plugins.get(item.format, ""))
+
+
+def _read(path: Path, known: Format | None) -> Iterator[Raw | Diagnostic]:
     name = STDIN if str(path) == "-" else shown(path)
     try:
         if name == STDIN:
-            yield from read_stream(sys.stdin.buffer, name, forced)
+            yield from read_stream(sys.stdin.buffer, name, known)
             return
         status, is_pdf = path.stat(), path.suffix.lower() == ".pdf"
-        known = forced or SUFFIXES.get(path.suffix.lower())
         if known not in ("mbox", None) and status.st_size > (MAX_PDF_BYTES if is_pdf else MAX_BYTES):
             yield _too_large(Place(name), MAX_PDF_BYTES if is_pdf else MAX_BYTES)
         # A pipe that a shell names, as in `<(command)`, can be read. One found in a folder would block for ever.
@@ -136,9 +137,8 @@ def read_stream(
 ) -> Iterator[Raw | Diagnostic]:
     """Read an open file as `read` does. Its format is `known`, or else detected, or else `otherwise`."""
     head = file.read(4096)
-    kind = (
-        "pdf" if head.startswith(b"%PDF-") else known or _detect_format(head.removeprefix(codecs.BOM_UTF8)) or otherwise
-    )
+    is_pdf = head.startswith(b"%PDF-") and (known is None or known in BUILT_IN.by_name)
+    kind = "pdf" if is_pdf else known or _detect_format(head.removeprefix(codecs.BOM_UTF8)) or otherwise
     if kind == "mbox":
         if b"\r" in head and b"\n" not in head:
             head, file = head.replace(b"\r", b"\n"), io.BufferedReader(_WithLf(file))

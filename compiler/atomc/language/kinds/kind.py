@@ -7,6 +7,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import NamedTuple, TypeAlias, get_args
 
 from atomc.language.atom import Atom
+from atomc.language.kinds.reader import Reader
 from atomc.support.codes import Severity
 
 TYPES = ("text", "number", "boolean", "list", "object", "ref")
@@ -104,9 +105,10 @@ class Check:
 
 @dataclass(frozen=True, kw_only=True)
 class Plugin:
-    """The kinds, checks and templates that a package provides through the entry-point group `atomc.kinds`."""
+    """What a package provides through the entry-point group `atomc.kinds`."""
 
     kinds: Sequence[Kind] = ()
     checks: Sequence[Check] = ()
+    readers: Sequence[Reader] = ()
     #: A folder laid out like a project's `templates/`.
     templates: str | os.PathLike[str] | None = None

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from atomc.language.kinds.kind import Check, Kind, Plugin
+from atomc.language.kinds.reader import Reader
 from atomc.support.config import Config
 from atomc.support.diagnostics import ConfigError, diagnose
 from atomc.support.spelling import did_you_mean, nearest
@@ -54,6 +55,8 @@ def _as_plugin(found: object) -> Plugin:
         raise TypeError(f"its entry point must name an atomc.Plugin of kinds, not a {type(found).__name__}")
     if not all(isinstance(check, Check) for check in found.checks):
         raise TypeError("its `checks` must be made with atomc.Check")
+    if not all(isinstance(reader, Reader) for reader in found.readers):
+        raise TypeError("its `readers` must be made with atomc.Reader")
     if found.templates is not None and not Path(found.templates).is_dir():
         raise NotADirectoryError(f"its templates are not at {found.templates}")
     return found

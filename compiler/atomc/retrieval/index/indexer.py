@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from atomc.documents.document import Document, Format
 from atomc.documents.readers import finding
+from atomc.documents.readers.registry import BUILT_IN, Readers
 from atomc.language.layout import INDEX
 from atomc.retrieval.compiled import CompiledFolder
 from atomc.retrieval.index.prepare import Pending, Prepared
@@ -38,9 +39,17 @@ class Workers(NamedTuple):
 class Indexer:
     """One run. `counts` has the documents `added`, `changed`, `unchanged`, `removed`, `truncated` and `failed`."""
 
-    def __init__(self, store: Store, home: Path, report: Callable[[Diagnostic], None], progress: Progress) -> None:
+    def __init__(
+        self,
+        store: Store,
+        home: Path,
+        report: Callable[[Diagnostic], None],
+        progress: Progress,
+        readers: Readers = BUILT_IN,
+    ) -> None:
         """Paths are stored relative to `home`, the store's folder, so that the two can move together."""
         self._store = store
+        self._readers = readers
         self._home = os.path.realpath(home)
         self._report = report
         self._progress = progress
@@ -93,13 +102,15 @@ class Indexer:
         self._progress("Documents", self.counts["added"] + self.counts["changed"] + self.counts["unchanged"], None)
 
     def _pending(self, paths: Sequence[Path], forced: Format | None) -> Iterator[Pending]:
-        for found in finding.files_in(paths, self.passed_over, [INDEX]):
+        for found in finding.files_in(paths, self.passed_over, [INDEX], self._readers):
             if isinstance(found, Diagnostic):
                 self._fail(self._key(Path(found.file)), [found])
             elif os.path.isdir(found):
                 yield from self._changed_atoms(found)
             elif not found.name.endswith(("-wal", "-shm", "-lock")) and shown(found) != self._store.name:
                 yield from self._changed_documents(found, forced)
+        for path in filter(self._readers.missing_extra, self.passed_over):
+            self._state.visit(self._key(path), UNKNOWN, is_kept=True)  # Its stored documents stay.
 
     def _changed_documents(self, path: Path, forced: Format | None) -> Iterator[Pending]:
         key, now = self._key(path), UNKNOWN
@@ -112,7 +123,7 @@ class Indexer:
                 settle(status.st_ctime_ns)
         if self._skip_if_unchanged(key, now):
             return
-        for raw in finding.read(path, self._store.forced_format(key)):
+        for raw in finding.read(path, self._store.forced_format(key), self._readers):
             if isinstance(raw, Diagnostic):
                 self._fail(key, [raw], is_kept=os.path.lexists(path) or not os.access(path.parent, os.X_OK))
             elif not self._count_if_stored(key, digest := hashlib.sha256(raw.data).hexdigest()[:32]):

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from atomc.documents.chunking import Chunking
+from atomc.documents.readers.registry import BUILT_IN, Readers
 from atomc.models.embedding import EmbeddingModel
 from atomc.retrieval.index.indexer import Indexer, Workers
 from atomc.retrieval.index.prepare import EmbeddingOptions, Preparer
@@ -32,6 +33,7 @@ class IndexJob(NamedTuple):
     options: EmbeddingOptions
     jobs: int | None
     scheduler: str | None
+    readers: Readers = BUILT_IN
 
 
 class IndexSummary(NamedTuple):
@@ -73,7 +75,7 @@ def update_store(job: IndexJob, report: Callable[[Diagnostic], None], progress: 
     ):
         options = job.options._replace(threads=int(count > 1))
         preparer = Preparer(job.settings.chunking_within_window(), job.settings.model, options)
-        indexer = Indexer(store, job.store.parent, report, progress)
+        indexer = Indexer(store, job.store.parent, report, progress, job.readers)
         total = indexer.run(job.paths, job.settings, Workers(preparer.prepare, executor, 3 * count))
     return IndexSummary(total, indexer.counts, indexer.cleaned, indexer.passed_over)
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from atomc.documents.document import Document
+from atomc.language.kinds.reader import Block
 from atomc.retrieval.compiled import Card
 
 
@@ -80,4 +81,6 @@ def pack_document(document: Document) -> bytes:
 
 def unpack_document(data: bytes) -> Document:
     stored = json.loads(zlib.decompress(data))
+    if stored.get("blocks") is not None:
+        stored["blocks"] = tuple(map(Block._make, stored["blocks"]))
     return Document(**stored | {"pages": tuple(stored["pages"])})
