@@ -31,7 +31,7 @@ def print_omissions(removed: Counter[str], passed_over: Sequence[Path], truncate
     if removed["attachments"]:
         click.echo(f"Passed over {counted(removed['attachments'], 'attachment')}.", err=True)
     if passed_over:
-        what = f"{counted(len(passed_over), 'path')} (git-ignored, or not read by atomc)"
+        what = f"{counted(len(passed_over), 'path')} (git-ignored, or not a document)"
         click.echo(f"Passed over {what}: {_by_suffix(passed_over)}", err=True)
     samples = {path.suffix.lower(): path for path in passed_over}
     missing = {suffix: BUILT_IN.missing_extra(path) for suffix, path in samples.items()}
