@@ -115,7 +115,8 @@ def test_an_edit_is_never_lost_silently(project):
     assert ingest(project).stderr == ""
     for text, cause in (("Oil the hinges.\nDo it in May.", "not brought up to date"), ("Wax it.", "is gone")):
         project.write("docs/a.md", text)
-        assert cause in ingest(project).stderr and path.read_text() == edited
+        expected = re.sub(r"  lines: .*\n", "", edited) if cause == "is gone" else edited
+        assert cause in ingest(project).stderr and path.read_text() == expected
     ingest(project, "docs", "--force")
     assert not path.exists() and mine.exists()
 

@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from atomc.build.checks.custom import run_check
 from atomc.build.checks.facts import facts_of
@@ -18,13 +19,14 @@ from atomc.build.projections.templates import Templates
 from atomc.build.sources import declared_ids
 from atomc.build.unit import Files, Unit, empty_unit
 from atomc.language import links
-from atomc.language.atom import Atom, atoms_of
+from atomc.language.atom import Atom, atoms_of, plain
 from atomc.language.entry import LEVELS, AtomEntry, Link, TokenCounts, cluster_of
 from atomc.language.kinds.kind import Projections, SplitContext, Splitter
 from atomc.language.kinds.registry import Registry
+from atomc.language.locations import location_fields
 from atomc.language.suppressions import find_suppressions
 from atomc.language.syntax.parser import parse
-from atomc.language.syntax.tree import canonical
+from atomc.language.syntax.tree import Declaration, canonical
 from atomc.models import tokens
 from atomc.support.config import Config
 from atomc.support.diagnostics import AtomcError, Diagnostic, ParseError, diagnose
@@ -57,7 +59,8 @@ class Compiler:
             return unit, {}
         files: dict[str, Files] = {}
         unit.suppressions.extend(find_suppressions(document))
-        for atom in atoms_of(document, self._verbs, slugs):
+        tables = [_take_locations(node) for node in document.declarations]
+        for atom, locations in zip(atoms_of(document, self._verbs, slugs), tables, strict=True):
             unit.diagnostics.extend(check_schema(atom, self.registry))
             if self._inspect:
                 unit.diagnostics.extend(self._lint(atom))
@@ -65,7 +68,7 @@ class Compiler:
                 unit.diagnostics.append(problem)
                 continue
             try:
-                entry, files[atom.id] = self._compile_atom(atom, unit.diagnostics)
+                entry, files[atom.id] = self._compile_atom(atom, locations, unit.diagnostics)
             except AtomcError as error:
                 unit.diagnostics.extend(error.diagnostics)
                 entry = _entry(atom, "", TokenCounts())
@@ -88,7 +91,9 @@ class Compiler:
         for check, origin in self.registry.checks.values():
             yield from run_check(check, origin, atom)
 
-    def _compile_atom(self, atom: Atom, diagnostics: list[Diagnostic]) -> tuple[AtomEntry, Files]:
+    def _compile_atom(
+        self, atom: Atom, locations: Mapping[str, Any], diagnostics: list[Diagnostic]
+    ) -> tuple[AtomEntry, Files]:
         kind, origin = self.registry.get(atom.kind)
         outline = self._outline(atom)
         default_splitter = AtomSplitter(atom, outline, self.templates, self.tokenizer, self.config)
@@ -109,7 +114,7 @@ class Compiler:
                 diagnostics += check_claim(atom, default_splitter.claim, outline, self.config)
         entry = _entry(atom, projections.claim, sizes)
         diagnostics += _check_writable(atom, entry)
-        return entry, tuple(text.encode() for text in (atom_yaml(atom, projections, counts), *texts))
+        return entry, tuple(text.encode() for text in (atom_yaml(atom, projections, counts, locations), *texts))
 
     def _run_splitter(self, splitter: Splitter, origin: str, atom: Atom, default_splitter: AtomSplitter) -> Projections:
         config = self.config
@@ -130,6 +135,15 @@ class Compiler:
         summary, core, full = (text.replace("\r\n", "\n").rstrip("\n") + "\n" for text in texts)
         first_line = next((line for line in summary.split("\n") if line.strip() and line[0] != "#"), atom.name)
         return Projections(summary, core, full, one_line(made.claim).strip() or first_line.lstrip("> ").strip())
+
+
+def _take_locations(node: Declaration) -> dict[str, Any]:
+    """Remove and return `lines` and `pages`. They are not content, so no level, check or comparison sees them."""
+    tables: dict[str, Any] = {}
+    for field in location_fields(node):
+        node.body.fields.remove(field)
+        tables.setdefault(field.key, {}).update(plain(field.value))
+    return tables
 
 
 def _entry(atom: Atom, claim: str, counts: TokenCounts) -> AtomEntry:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
+from atomc.build.projections.passage import HEADING_SEPARATOR, REPEATING, repeats, words
 from atomc.language.atom import Atom
 from atomc.language.syntax.tree import Field, Scalar, scalars
 from atomc.support.diagnostics import Diagnostic, quoted
@@ -31,7 +32,11 @@ def check_complete(atom: Atom, full: str, renderer: str) -> Iterator[Diagnostic]
     for key, fields in atom.by_key.items():
         for field in fields[1:] if key in ("id", "version") else fields:
             for scalar in scalars(field.value):
-                if not page.has(scalar.content) and not _is_implied(scalar, field, page):
+                if not (
+                    page.has(scalar.content)
+                    or _is_implied(scalar, field, page)
+                    or _is_repeated(atom, key, scalar, page)
+                ):
                     message = f"{renderer} leaves {quoted(scalar.content, 40)}, of `{field.key}`, out of full.md"
                     hint = "full must hold every value; a template can end with a loop over `sections`"
                     yield atom.diagnose("content-lost", message, scalar, hint=hint)
@@ -41,6 +46,14 @@ def check_complete(atom: Atom, full: str, renderer: str) -> Iterator[Diagnostic]
 def _is_implied(scalar: Scalar, field: Field, page: "_TextSearch") -> bool:
     """Return whether the value is a boolean whose key appears. It may be reworded, as in "Pure: yes"."""
     return scalar.type == "BOOLEAN" and scalar is field.value and page.has(field.key)
+
+
+def _is_repeated(atom: Atom, key: str, scalar: Scalar, page: "_TextSearch") -> bool:
+    """Return whether a passage's name, summary or headings appear with other markup, as in its text."""
+    if atom.kind != "passage" or key not in REPEATING:
+        return False
+    values = scalar.content.split(HEADING_SEPARATOR) if key == "context" else [scalar.content]
+    return all(page.has(value) or repeats(value, page.words) for value in values)
 
 
 class _TextSearch:
@@ -65,6 +78,10 @@ class _TextSearch:
         self._bare_at = at if at >= 0 else self._bare.find(bare)
         found, self._bare_at = self._bare_at >= 0, max(0, self._bare_at)
         return found
+
+    @cached_property
+    def words(self) -> str:
+        return words(self._text)
 
     @cached_property
     def _bare(self) -> str:

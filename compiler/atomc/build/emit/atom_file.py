@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from atomc.build.emit.graph_file import edge_list
+from atomc.build.projections.passage import passage_of
 from atomc.language import links
 from atomc.language.atom import Atom, plain
 from atomc.language.entry import LEVELS
@@ -22,7 +23,8 @@ _URL = re.compile(r"https?://\S+")
 _json = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def atom_yaml(atom: Atom, projections: Projections, tokens: Mapping[str, int]) -> str:
+def atom_yaml(atom: Atom, projections: Projections, tokens: Mapping[str, int], locations: Mapping[str, Any]) -> str:
+    """Return the file's text. `locations` holds the atom's `lines` or `pages`."""
     domains, edges = atom.words("domain"), atom.edges
     lines = [
         f"id: {quote(atom.id)}\nkind: {quote(atom.kind)}\nversion: {quote(atom.version)}\n",
@@ -42,6 +44,9 @@ def atom_yaml(atom: Atom, projections: Projections, tokens: Mapping[str, int]) -
     if edges:
         lines.append(edge_list("relations", "target", edges))
     lines += [block(key, value) for key, value in _optional_keys(atom, edges) if value]
+    if span := _passage(atom, projections.full):
+        lines.append(f"passage: {flow(span)}\n")
+    lines += [f"{key}: {flow(table)}\n" for key, table in locations.items()]
     lines.append(f"file: {quote(unicode_name(atom.source.name))}\n{FORMAT_KEY} {formats.COMPILED_FOLDER}\n")
     return "".join(lines)
 
@@ -56,6 +61,19 @@ def quality(atom: Atom) -> dict[str, int | float]:
         for name, score in given.items()
         if isinstance(score, int | float) and not isinstance(score, bool)
     }
+
+
+def _passage(atom: Atom, full: str) -> dict[str, str | int]:
+    """Return where a passage comes from and where full has its text, or nothing if full has changed the text."""
+    passage = passage_of(atom)
+    if not passage or passage.text not in full:
+        return {}
+    # A short text may also be part of an earlier line, so the paragraph that it makes is looked for first.
+    before = f"\n\n{passage.opening}"
+    at = full.find(before + passage.text)
+    start = at + len(before) if at >= 0 else full.index(passage.text)
+    texts = {"source": atom.text("source"), "headings": atom.text("context"), "continues": passage.opening[:-1]}
+    return {**{key: text for key, text in texts.items() if text}, "start": start, "end": start + len(passage.text)}
 
 
 def _content_hash(atom: Atom, projections: Projections) -> str:

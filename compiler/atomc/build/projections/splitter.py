@@ -8,6 +8,7 @@ from atomc.build.projections import claim as claims
 from atomc.build.projections.claim import Claim
 from atomc.build.projections.core import CoreField, CorePacker
 from atomc.build.projections.parts import BOOKKEEPING, Outline, Part, Section, identity, notice, parts_of
+from atomc.build.projections.passage import join_opening, lay_out, passage_of
 from atomc.build.projections.templates import Templates
 from atomc.language.atom import Atom
 from atomc.language.kinds.kind import Projections
@@ -33,6 +34,9 @@ class AtomSplitter:
         self._counts: dict[str, int] = {}
         self._summaries: dict[object, str] = {}
         self._parts = parts_of(atom, outline)
+        self._passage = passage_of(atom)
+        if self._passage:
+            join_opening(self._passage, self._parts)
         self._order = outline.full(atom, self._parts)
         #: The atom as summary and core show it, with its name shortened if that crowds out the claim.
         self._abridged = atom
@@ -106,6 +110,13 @@ class AtomSplitter:
         return summary
 
     def _full(self, lead: str, parts: dict[str, Part]) -> str:
+        if self._passage:
+            ordered = [parts[key] for key in self._in_order(parts)]
+            heading, claim, sections = lay_out(self._atom, self._passage, lead, ordered)
+            full = self._templates.render("full", self._atom, claim, sections, heading=heading)
+            # Rendering trims the end of the page, which may be the end of the text.
+            trimmed = self._passage.text.rstrip(" \t\n") + "\n"
+            return f"{full.removesuffix(trimmed)}{self._passage.text}\n" if full.endswith(trimmed) else full
         sections = [parts[key].in_full() for key in self._in_order(parts)]
         # One-line fields go before the first heading, so that they do not seem to belong under it.
         plain, lines, blocks = ([s for s in sections if s.style == style] for style in ("plain", "line", "block"))

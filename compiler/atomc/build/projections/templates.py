@@ -105,14 +105,19 @@ class Templates:
         """Return the name that messages use for a level's template."""
         return self._labels[self._name(level, kind)]
 
-    def render(self, level: str, atom: Atom, claim: str, sections: list[Section], omitted: str = "") -> str:
+    def render(
+        self, level: str, atom: Atom, claim: str, sections: list[Section], omitted: str = "", heading: str | None = None
+    ) -> str:
+        """Render a level. `heading` is the atom's name unless it is given."""
+        heading = atom.name if heading is None else heading
         try:
             template = self._chosen.get((level, atom.kind))
             if template is None:
                 template = self._chosen[level, atom.kind] = self._environment.get_template(self._name(level, atom.kind))
                 # Jinja copies the globals on every render, which is slow for its ChainMap and fast for a dict.
                 template.globals = dict(template.globals)
-            return template.render(atom=atom, claim=claim, sections=sections, omitted=omitted).strip(" \t\n") + "\n"
+            text = template.render(atom=atom, heading=heading, claim=claim, sections=sections, omitted=omitted)
+            return text.strip(" \t\n") + "\n"
         except Exception as error:
             raise AtomcError(self._failure(error, level, atom)) from error
 

@@ -32,6 +32,8 @@ class Node:
     description: str = ""
     #: For each field that a model wrote, the model's name.
     written_by: dict[str, str] = field(default_factory=dict)
+    #: For a document's top node, the table of its passages' `lines` or `pages`, under that key.
+    locations: dict[str, dict[str, int]] = field(default_factory=dict)
 
     @property
     def kind(self) -> str:

@@ -78,7 +78,7 @@ class DocumentTree:
         for start, end in self._spans():
             blocks = self._blocks[bisect_right(self._ends, start) : bisect_left(self._ends, end) + 1]
             path = _path(blocks, start, end)
-            node = self._passage(start, end, blocks, path)
+            node = self._passage(start, end, blocks, path, about.name)
             may_move = not blocks[0].opens or blocks[0].start < start
             leaves.append(
                 Leaf(path, PendingNode(node.id, "", partial(self._rewrite_with_model, node), may_move=may_move))
@@ -119,7 +119,7 @@ class DocumentTree:
             for start, end in boundaries.sentences(self._text, block.start, block.end):
                 yield replace(block, start=start, end=end, opens=block.opens and start == block.start)
 
-    def _passage(self, start: int, end: int, blocks: list[Block], path: tuple[str, ...]) -> Node:
+    def _passage(self, start: int, end: int, blocks: list[Block], path: tuple[str, ...], document_title: str) -> Node:
         document, pages = self._document, self._document.pages
         text, titles = self._text[start:end], [extract.plain(title) for title in (document.subject, *path) if title]
         title = titles[-1] if titles else ""
@@ -129,6 +129,8 @@ class DocumentTree:
         node = Node(atom_id, source=document.source, message_id=document.message_id)
         node.start, node.end = self._normal.offset(start), self._normal.offset(end)
         node.text, node.page = self._normal.original.text[node.start : node.end], bisect_right(pages, start) or None
+        if document_title and not (titles and titles[0].casefold() == extract.plain(document_title).casefold()):
+            titles.insert(0, document_title)
         node.context, node.continues = " > ".join(titles), blocks[0].lead.rstrip() if start > blocks[0].start else ""
         terms = "" if title and is_headed else extract.key_terms(self._text[max(start, self._body) : end], title)
         name = f"{title}: {terms}" if title and terms else title or terms.capitalize() or self._file.name

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from atomc.documents.chunking import Chunking
 from atomc.documents.document import Document
+from atomc.documents.ingest.locations import SkippedLines, skipped_lines
 from atomc.documents.ingest.node import short_hash, short_slug
 from atomc.documents.ingest.pages import HIERARCHY
 from atomc.documents.ingest.sidecar import IngestedDocument, IngestKey
@@ -29,7 +30,8 @@ class IngestTask(NamedTuple):
 
     document: Document
     folder: str
-    pdf: bytes = b""
+    pdf: bytes
+    skipped: SkippedLines
 
 
 class IngestReader:
@@ -71,17 +73,17 @@ class IngestReader:
             elif os.path.isdir(found):
                 self.passed_over.append(found)
             elif not any(_real(found).is_relative_to(folder) for folder in own):
-                for document, pdf in self._documents(found):
+                for document, pdf, skipped in self._documents(found):
                     if (key := IngestKey(document.source, document.message_id)) in seen:
                         key = IngestKey(key.source, f"{key.message_id} {short_hash(document.text)}")
                     if key not in seen:
                         seen.add(key)
                         folder = earlier[key].folder if key in earlier else _folder_name(document, key, taken)
                         taken.add(folder)
-                        yield IngestTask(document._replace(message_id=key.message_id), folder, pdf)
+                        yield IngestTask(document._replace(message_id=key.message_id), folder, pdf, skipped)
         self.passed_over[:] = [it for it in self.passed_over if it.suffix != ".prime" and _real(it) not in own]
 
-    def _documents(self, path: Path) -> Iterator[tuple[Document, bytes]]:
+    def _documents(self, path: Path) -> Iterator[tuple[Document, bytes, SkippedLines]]:
         source = self._source(path)
         self._read.add(source)
         for raw in finding.read(path, self._chunking.forced_format, self._readers):
@@ -92,6 +94,7 @@ class IngestReader:
                 if not (data := markers.without_exported(raw.data)).strip() and raw.data.strip():
                     self.passed_over.append(path)
                     continue
+                skipped = skipped_lines(raw.data, data)
                 raw = raw._replace(data=data)
                 uses_vision = raw.format == "pdf" and bool(self._config.ingest_vision_model)
                 document = loader.load(raw, may_be_blank=uses_vision)
@@ -101,7 +104,7 @@ class IngestReader:
             self.removed += loader.tally
             for note in () if uses_vision else loader.notes:
                 self._report(note)
-            yield document._replace(source=source), raw.data if uses_vision else b""
+            yield document._replace(source=source), raw.data if uses_vision else b"", skipped
 
     def fail(self, source: str, diagnostics: Sequence[Diagnostic]) -> None:
         self.failures += 1

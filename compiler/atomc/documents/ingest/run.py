@@ -16,6 +16,7 @@ from atomc.documents.document import Document
 from atomc.documents.ingest import pages, sidecar
 from atomc.documents.ingest.front_matter import FrontMatter, front_matter
 from atomc.documents.ingest.journal import Journal
+from atomc.documents.ingest.locations import locations
 from atomc.documents.ingest.node import IdAllocator, Node
 from atomc.documents.ingest.normalization import NormalisedDocument
 from atomc.documents.ingest.passages import DocumentTree
@@ -147,6 +148,7 @@ class IngestRun:
         )
         about = front_matter(normal.document.text)
         top = DocumentTree(self._config, self._chunking, normal, builder, vision_models).top(about)
+        top.locations = locations(top, document, task.skipped)
         return _BuiltDocument(top, {node.file_stem: atom_source(node, task.folder, about) for node in top.walk()})
 
     def _read_with_vision(self, task: IngestTask) -> tuple[Document, dict[int, str]]:

@@ -1,5 +1,6 @@
 """Writing nodes as `.prime` files. Each file's first line has a checksum, which shows whether a person edited it."""
 
+import codecs
 import contextlib
 import os
 import re
@@ -13,17 +14,21 @@ from atomc.documents.ingest.normalization import printable
 from atomc.language.atom import atoms_of
 from atomc.language.entry import ALWAYS_APPLY
 from atomc.language.layout import SUFFIX
+from atomc.language.locations import LINES, PAGES, location_fields
 from atomc.language.syntax.formatter import WIDTH
 from atomc.language.syntax.literals import spell
 from atomc.language.syntax.parser import parse
 from atomc.language.syntax.tree import Scalar
 from atomc.support.diagnostics import Diagnostic, ParseError, diagnose
 from atomc.support.files.disk import unicode_name
-from atomc.support.files.encoding import read_source
+from atomc.support.files.encoding import decode, read_bytes, read_source
 from atomc.support.files.owned import OwnedFolder
+from atomc.support.text.source import Source
 
 _HEADER = "// Made by atomc ingest (format 1, {}). Once you edit this file, ingest leaves it alone.\n"
 _HEADER_PATTERN = re.compile(r"// Made by atomc ingest \(format 1, (\w+)\).*\n")
+#: The table of lines or pages. The checksum leaves it out, because it changes whenever text moves.
+_TABLE = re.compile(rf'(?m)^  (?:{LINES}|{PAGES}): \{{(?:\s+"@[^"\n]+": \d+,?)+\s+\}}\n')
 _EDITED_AND_OUTDATED = "this atom was edited, so it was not brought up to date with its document"
 _EDITED_AND_GONE = "this atom's text is gone from its document, but it was edited, so it stays"
 
@@ -42,12 +47,16 @@ def atom_source(node: Node, domain: str, about: FrontMatter) -> str:
             "source": node.source and spell(printable(unicode_name(node.source))),
             "message-id": node.message_id and spell(printable(node.message_id)),
             "written-by": _bracketed("written-by", authors, "{}"),
+            **{
+                key: _bracketed(key, [f"{spell(name)}: {number}" for name, number in table.items()], "{}")
+                for key, table in node.locations.items()
+            },
         },
     ]
     fields = ["".join(f"  {key}: {value}\n" for key, value in group.items() if value) for group in groups]
     header = "".join(word.capitalize() for word in re.findall("[a-z0-9]+", node.file_stem))
     body = f"{node.kind} {header} {{\n" + "\n".join(filter(None, fields)) + "}\n"
-    return _HEADER.format(short_hash(body, length=12)) + body
+    return _HEADER.format(_checksum(body)) + body
 
 
 def _text(text: str) -> str:
@@ -88,6 +97,8 @@ class ScopeFolder:
         edited_stale = sorted(set(stale) - set(plan.remove))
         self.counts.update(written=len(plan.write), unchanged=len(files) - len(plan.write) - len(plan.foreign))
         self.counts.update(removed=len(plan.remove), kept=len(plan.foreign) + len(edited_stale))
+        for name in (*plan.foreign, *edited_stale):
+            self._update_table(name, sources.get(Path(name).stem, ""))
         warnings = dict.fromkeys(edited_stale, _EDITED_AND_GONE)
         for name in plan.foreign:
             # The first line has the checksum of what ingest wrote, so it differs only if the document changed.
@@ -95,6 +106,19 @@ class ScopeFolder:
                 warnings[name] = _EDITED_AND_OUTDATED
         hint = "delete it, or pass `--force`, to give up the edit"
         return [diagnose("edited-atom", text, self._folder.place(name), hint=hint) for name, text in warnings.items()]
+
+    def _update_table(self, name: str, generated: str) -> None:
+        """Copy the table of lines or pages from the source that ingest made into the file that a person edited."""
+        path, table = Path(self._folder.root, name), _TABLE.search(generated)
+        if path.is_symlink():
+            return
+        with contextlib.suppress(ParseError):  # `compile` reports a file that does not parse.
+            data = read_bytes(path, name)
+            source = decode(data, name)
+            if (text := _with_table(source, path.stem, table[0] if table else "")) != source.text:
+                text = text.replace("\n", "\r\n") if b"\r\n" in data else text
+                updated = text.encode("utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8")
+                self._folder.apply(self._folder.plan({name: updated}, (), lambda _: True))
 
     def unrecorded(self, recorded: Collection[str]) -> dict[str, str]:
         """Return the document of each subfolder that ingest wrote but did not record, as after an interruption."""
@@ -133,4 +157,23 @@ class ScopeFolder:
 
 def _is_unedited(text: str) -> bool:
     header = _HEADER_PATTERN.match(text)
-    return header is not None and header[1] == short_hash(text[header.end() :], length=12)
+    return header is not None and header[1] == _checksum(text[header.end() :])
+
+
+def _checksum(body: str) -> str:
+    return short_hash(_TABLE.sub("", body), length=12)
+
+
+def _with_table(source: Source, stem: str, table: str) -> str:
+    """Return an edited source with `table`, which may be empty, in place of its atom's table of lines or pages."""
+    text = source.text
+    atom = next((it for it in atoms_of(parse(source)) if it.id.endswith(f"/{stem}")), None)
+    if atom is None:
+        return text
+    if fields := location_fields(atom.node):
+        before, after = text[: fields[0].start], text[fields[0].value.end :]
+        return (
+            before + table.strip() + after if table else before.rstrip(" \t") + after.lstrip(", \t").removeprefix("\n")
+        )
+    end = atom.node.body.end - 1
+    return text[:end].rstrip(" \t").removesuffix("\n") + f"\n{table}{text[end:]}" if table else text
