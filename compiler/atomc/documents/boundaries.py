@@ -14,6 +14,8 @@ Splitter = Callable[[str, int, int], Iterator[Span]]
 _LINE_END = re.compile(r"\n")
 # Most line ends in hard-wrapped prose mean nothing, but one after a sentence may end a paragraph.
 _CLOSED_LINE_END = re.compile(r"""\n(?:(?<=[.!?。！？…"”)\]]\n)|(?<=[.!?。！？…"”)\]] \n)|(?=[ \t]*\n))""")
+# A row of AsciiDoc starts after a blank line, and one of reStructuredText after a border or at `* -`.
+_ROW_END = re.compile(r"\n(?:(?=[ \t]*+\n[^\s|]{0,9}\|)|(?=[ \t]*+\* +-)|(?<=[-=]\+\n)|(?<=[-=]\+ \n))")
 _GAP = re.compile(r"\s*\n|[^\S\xa0]*")
 _WORD_END = re.compile(r"[^\S\xa0\u2007\u202f](?<=\S.)", re.DOTALL)
 _LAST_WORD_END = re.compile(r"(?s:.*)\S(?=[^\S\xa0\u2007\u202f])")
@@ -71,6 +73,11 @@ def lines(text: str, start: int, end: int) -> Iterator[Span]:
     return _parts(text, start, end, (found.start() for found in _LINE_END.finditer(text, start, end)))
 
 
+def tall_rows(text: str, start: int, end: int) -> Iterator[Span]:
+    """Split a table between rows that take several lines."""
+    return _parts(text, start, end, (found.start() for found in _ROW_END.finditer(text, start, end)))
+
+
 def words(text: str, start: int, end: int) -> Iterator[Span]:
     ends = () if _is_unbroken(text[start:end]) else _WORD_END.finditer(text, start, end)
     return _parts(text, start, end, (found.start() for found in ends))
@@ -84,6 +91,7 @@ def _is_unbroken(text: str) -> bool:
 #: The splitters to try on a block that is too long, from the best cuts to the worst.
 IN_PROSE: tuple[Splitter, ...] = (closed_lines, sentences, lines)
 IN_LINES: tuple[Splitter, ...] = (lines, sentences)
+IN_ROWS: tuple[Splitter, ...] = (tall_rows, lines, sentences)
 
 
 def word_end(text: str, start: int, limit: int) -> int:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from atomc.documents import boundaries
-from atomc.documents.boundaries import IN_LINES, IN_PROSE, Splitter
+from atomc.documents.boundaries import IN_LINES, IN_PROSE, IN_ROWS, Splitter
 from atomc.documents.budget import Budget
 from atomc.documents.contexts import Contexts
 from atomc.documents.overlap import overlap_start
@@ -79,14 +79,14 @@ class _Draft:
     body_tokens: int = 0
     #: By how many tokens `used` may be too high. 0 means that it is exact.
     uncertainty: int = 1
-    #: If the draft ends with headings, its end before them. A heading stays with the text under it.
+    #: If the draft ends with headings or opening markup, its end before them. They stay with the text under them.
     before_heading: int | None = None
     good_end: _GoodEnd | None = None
 
 
 class Chunker:
     def __init__(
-        self, text: str, blocks: Sequence[Block], budget: Budget, tokenizer: Tokenizer, subject: str = ""
+        self, text: str, blocks: Sequence[Block], budget: Budget, tokenizer: Tokenizer, contexts: Contexts
     ) -> None:
         self._text = text
         self._plain = with_lf(text)
@@ -94,7 +94,7 @@ class Chunker:
         self._ends = [block.end for block in blocks]
         self._budget = budget
         self._counter = range_counter(tokenizer, text)
-        self._contexts = Contexts(subject, tokenizer.count, budget.maximum)
+        self._contexts = contexts
         self._max_chars = max(4096, budget.maximum * _MAX_CHARS_PER_TOKEN)
         self._measured = _Measurement(-1, -1, None)
         self._chars_per_token = 4.0
@@ -193,20 +193,28 @@ class Chunker:
             if block.item_end > block.end and is_unstarted and self._measure(block.start, block.item_end) is not None:
                 has_room = self._add(draft, block.start, block.item_end, IN_LINES, is_whole=True)
                 index = bisect_right(self._ends, block.item_end)
+            elif block.goes_with == "previous" and draft.end > draft.body and self._take_whole(draft, block):
+                has_room, index = True, index + 1
             else:
-                splitters = IN_LINES if block.lead or block.shape == "code" else IN_PROSE
+                is_lines = block.lead or block.shape in ("code", "markup")
+                splitters = IN_ROWS if block.has_tall_rows else IN_LINES if is_lines else IN_PROSE
                 is_whole = block.shape != "prose" or block.item_end > 0
                 if is_unstarted:
                     has_room = self._add(draft, block.start, block.end, splitters, is_whole=is_whole)
                 else:
                     has_room = self._split(draft, draft.body, block.end, splitters)
                 index += 1
-            if block.shape == "heading" and has_room and draft.before_heading is None:
+            if block.introduces and has_room and draft.before_heading is None:
                 draft.before_heading = before
             if not has_room:
                 break
         if draft.before_heading is not None and draft.before_heading > draft.body and draft.end < self._ends[-1]:
             draft.end, draft.uncertainty = draft.before_heading, 1
+
+    def _take_whole(self, draft: _Draft, block: Block) -> bool:
+        """Add a block if it fits, even past the target, and return whether it did."""
+        tokens = self._measure(block.start, block.end)
+        return tokens is not None and self._take(draft, block.start, block.end, tokens)
 
     def _can_end(self, draft: _Draft) -> bool:
         return draft.end > draft.body and draft.body_tokens >= self._budget.minimum and draft.before_heading is None
@@ -283,7 +291,7 @@ class Chunker:
         self._window = self._max_chars
         draft.body_tokens += max(1, used - draft.used)
         draft.end, draft.used, draft.uncertainty = end, used, uncertainty
-        if draft.before_heading is not None and self._block_at(end - 1).shape != "heading":
+        if draft.before_heading is not None and not self._block_at(end - 1).introduces:
             draft.before_heading = None
         return True
 

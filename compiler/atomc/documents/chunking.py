@@ -7,20 +7,22 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import islice, pairwise
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from atomc.documents.budget import LARGE_DOCUMENT, Budget, Sizes, adaptive_maximum
 from atomc.documents.chunker import Chunker, ChunkSpan, TooSmallError
+from atomc.documents.contexts import Contexts
 from atomc.documents.document import Chunk, Document, Format, Raw
 from atomc.documents.readers import finding
 from atomc.documents.readers.loading import Loader
 from atomc.documents.readers.registry import Readers
+from atomc.documents.structure import DIALECTS, dialect_of, structure
 from atomc.models import tokens
 from atomc.support.config import Config, checked
 from atomc.support.diagnostics import AtomcError, Diagnostic, diagnose
-from atomc.support.text.blocks import Block, blocks_of, with_lf
+from atomc.support.text.blocks import Block, with_lf
 from atomc.support.text.source import Source
 
 _COUNTING_WINDOW = 200_000
@@ -81,7 +83,8 @@ class Chunking(NamedTuple):
 
     def spans(self, document: Document, blocks: Sequence[Block], budget: Budget) -> Iterator[ChunkSpan]:
         try:
-            yield from Chunker(document.text, blocks, budget, _tokenizer(self.tokenizer), document.subject).spans()
+            contexts = Contexts(document.subject, dialect_of(document).line, self.count, budget.maximum)
+            yield from Chunker(document.text, blocks, budget, _tokenizer(self.tokenizer), contexts).spans()
         except TooSmallError as error:
             place = Source(document.source, with_lf(document.text)).place(error.offset, error.offset)
             place = place._replace(end_column=place.column)
@@ -126,8 +129,8 @@ def chunk_document(document: str | bytes | os.PathLike[str], *, tokenizer: str, 
     chunking = Chunking.of(Config(Path(), tokenizer=tokenizer), **flags)
     read_as = chunking.forced_format
     if isinstance(document, str):
-        if read_as in (None, "markdown", "text") and not chunking.clean:
-            return chunking.chunks(Document("<text>", document, is_markdown=read_as != "text"))
+        if (dialect := read_as or "markdown") in DIALECTS and not chunking.clean:
+            return chunking.chunks(Document("<text>", document, dialect=dialect))
         document, read_as = document.encode(errors="replace"), read_as or "markdown"
     if isinstance(document, bytes):
         items = finding.read_stream(io.BytesIO(document), "<text>", read_as)
@@ -139,16 +142,3 @@ def chunk_document(document: str | bytes | os.PathLike[str], *, tokenizer: str, 
             raise AtomcError(*errors)
         chunks += outcome.chunks
     return chunks
-
-
-def structure(document: Document) -> list[Block]:
-    """Return a document's blocks. No block crosses the end of a page."""
-    text, blocks = with_lf(document.text), []
-    for start, end in pairwise([*(document.pages or [0]), len(text)]):
-        if page := blocks_of(text, markdown=document.is_markdown, start=start, end=end):
-            page[0].opens = True
-            blocks += page
-    if "\f" in document.text:
-        for before, block in pairwise(blocks):
-            block.opens |= "\f" in document.text[before.end : block.start]
-    return blocks

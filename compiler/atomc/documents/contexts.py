@@ -12,7 +12,9 @@ _CONTEXT_DIVISOR = 2
 
 
 class Contexts:
-    def __init__(self, subject: str, count: Callable[[str], int], maximum: int) -> None:
+    def __init__(self, subject: str, plain: Callable[[str], str], count: Callable[[str], int], maximum: int) -> None:
+        """`plain` removes the markup from a title."""
+        self._plain = lru_cache(maxsize=64)(plain)
         self._subject = (f"Subject: {subject}",) if subject else ()
         self._count = count
         self._maximum = maximum
@@ -27,7 +29,7 @@ class Contexts:
         return self._make(path, lead, room)
 
     def _build(self, path: tuple[str, ...], lead: str, room: int) -> str:
-        titles = [*self._subject, *filter(None, path)]
+        titles = [*self._subject, *filter(None, map(self._plain, path))]
         if lead and not self._fits(lead, room):
             first = cut(lead.partition("\n")[0], lambda text: self._fits(f"{text}\n", room))
             return f"{first}\n" if first else ""

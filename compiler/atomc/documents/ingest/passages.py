@@ -10,7 +10,7 @@ from typing import Any
 
 from atomc.documents import boundaries
 from atomc.documents.budget import Budget, Sizes
-from atomc.documents.chunking import Chunking, structure
+from atomc.documents.chunking import Chunking
 from atomc.documents.ingest import extract
 from atomc.documents.ingest.anchors import with_anchors
 from atomc.documents.ingest.front_matter import FrontMatter
@@ -20,6 +20,7 @@ from atomc.documents.ingest.node import Node
 from atomc.documents.ingest.normalization import NormalisedDocument, printable
 from atomc.documents.ingest.topics import TopicSplitter, WindowLimits
 from atomc.documents.ingest.tree import Leaf, PendingNode, SectionBuilder
+from atomc.documents.structure import structure
 from atomc.support.config import Config
 from atomc.support.files.disk import unicode_name
 from atomc.support.text.blocks import FRONT_MATTER, Block

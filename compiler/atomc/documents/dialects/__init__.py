@@ -1,0 +1,1 @@
+"""The markup languages that are read as written: their blocks, and their text without markup."""

@@ -1,0 +1,146 @@
+"""What all markup languages share: the `Dialect` class, and the tools for scanning lines and removing markup."""
+
+import html
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
+from typing import ClassVar, Literal, NamedTuple
+
+from atomc.support.text.blocks import Block, BlockBuilder, Shape
+
+
+class Rule(NamedTuple):
+    """Removes one kind of markup. It is compiled on first use, so that start-up stays quick."""
+
+    #: Its repeats are bounded or stop at its own opening, so that time stays linear.
+    pattern: str
+    replacement: str | Callable[[re.Match[str]], str] = ""
+
+
+#: Limits the text that an attribute or a substitution stands for, since definitions can double one another.
+LONGEST_DEFINITION = 300
+ENTITY = Rule(r"&#?\w{1,32};", lambda found: html.unescape(found[0]))
+_PLACEHOLDER = re.compile("\0(\\d+)\1")
+
+
+def paired(mark: str) -> Rule:
+    """Return the rule for emphasis between two marks. A mark inside a word, as in `2*3*4` or `a_b_c`, stays."""
+    both, char = re.escape(mark), re.escape(mark[0])
+    words = rf"[^{char}\s](?:[^{char}]|(?<=[^\W_])_(?=[^\W_])){{0,1000}}+(?<!\s)"
+    return Rule(rf"{both}(?<![\w{char}]{both})({words}){both}(?![\w{char}])", r"\1")
+
+
+class Dialect:
+    """A markup language. An instance serves one document, and knows the attributes that it defines."""
+
+    #: Matches code spans and escapes, which the rules must not touch.
+    literal: ClassVar[re.Pattern[str]]
+    rules: ClassVar[Sequence[Rule]]
+    #: Matches a line that opens or closes a code block or a table, or rules a table.
+    frame: ClassVar[re.Pattern[str]]
+    cell_separator: ClassVar[re.Pattern[str]]
+
+    def __init__(self, text: str = "") -> None:
+        """Prepare to read `text`, a whole document."""
+
+    def blocks(self, text: str) -> list[Block]:
+        """Return the blocks of a text with LF line ends."""
+        raise NotImplementedError
+
+    def fragment_blocks(self, text: str) -> list[Block]:
+        """Return the blocks of a text that may start in the middle of a document."""
+        return self.blocks(text)
+
+    def closing(self, lead: str) -> str:
+        """Return the line that closes the code block or table that `lead` opens, if there is one."""
+        return ""
+
+    def as_shown(self, literal: str) -> str:
+        """Return what a match of `literal` stands for. Code is put in Markdown's backticks."""
+        raise NotImplementedError
+
+    def expanded(self, text: str) -> str:
+        """Replace references to the document's own definitions."""
+        return text
+
+    def prose(self, text: str) -> str:
+        """Remove the markup from a paragraph or a title. Its line ends stay."""
+        kept: list[str] = []
+
+        def hide(found: re.Match[str]) -> str:
+            kept.append(self.as_shown(found[0]))
+            return f"\0{len(kept) - 1}\1"
+
+        text = self.expanded(self.literal.sub(hide, text.replace("\0", " ")))
+        for pattern, replacement in self.rules:
+            text = re.sub(pattern, replacement, text, flags=re.MULTILINE)
+        return _PLACEHOLDER.sub(lambda found: kept[int(found[1])], text) if kept else text
+
+    def line(self, text: str) -> str:
+        """Return a paragraph or a title as one line without markup."""
+        return " ".join(self.prose(text).split())
+
+    def code_lines(self, text: str) -> list[str]:
+        """Return the lines of a code block, or of a piece of one, without those that open and close it."""
+        lines = text.split("\n")
+        first = next((at for at, line in enumerate(lines) if not self.frame.match(line)), len(lines))
+        return lines[first:-1] if self.frame.match(lines[-1]) else lines[first:]
+
+    def cells(self, row: str) -> list[str]:
+        """Return the cells of a table's row that are not empty, without markup."""
+        content = "\n".join(line for line in row.split("\n") if not self.frame.match(line))
+        return [*filter(None, map(self.line, self.cell_separator.split(content)))]
+
+    def plain(self, text: str, blocks: Sequence[Block]) -> Iterator[str]:
+        """Yield the text of each block without its markup."""
+        for block in blocks:
+            written = text[block.start : block.end]
+            if block.shape == "heading":
+                yield self.line(block.path[-1])
+            elif block.shape == "markup":
+                yield self.line(block.caption)
+            elif block.shape == "code":
+                yield "\n".join(self.code_lines(written)).strip("\n")
+            elif block.shape == "table":
+                yield "\n".join(filter(None, ("; ".join(self.cells(row)) for row in written.split("\n"))))
+            else:
+                yield self.line(written)
+
+
+class LineScanner(BlockBuilder):
+    """The base of scanners that look ahead. A subclass's `block_at` adds the blocks that start on one line."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        lines = text.split("\n")
+        self.starts = [*accumulate((len(line) + 1 for line in lines), initial=0)]
+        self.count = len(lines)
+        #: The lines without trailing space, and then blank ones, so that looking ahead needs no check.
+        self.lines = [*map(str.rstrip, lines), "", "", ""]
+
+    def scan(self) -> list[Block]:
+        at = 0
+        while at < self.count:
+            at = self.block_at(at) if self.lines[at] else at + 1
+        self.close_items(0)
+        return self.blocks
+
+    def block_at(self, at: int) -> int:
+        """Add the block that starts on line `at`, and return the number of the line after it."""
+        raise NotImplementedError
+
+    def add(self, first: int, stop: int, shape: Shape, indent: int = 0, *, is_item: bool = False) -> Block:
+        """Add a block of the lines from `first` up to `stop`, without any blank ones at its end."""
+        last = next(at for at in range(stop - 1, first - 1, -1) if self.lines[at])
+        return self.begin(self.starts[first], self.starts[last] + len(self.lines[last]), shape, indent, is_item=is_item)
+
+    def add_markup(
+        self, first: int, stop: int, goes_with: Literal["next", "previous"] | None, caption: str = "", indent: int = 0
+    ) -> int:
+        block = self.add(first, stop, "markup", indent)
+        block.goes_with, block.caption = goes_with, caption
+        return stop
+
+    def find(self, first: int, is_wanted: Callable[[str], object]) -> int:
+        """Return the number of the first wanted line from `first`, or the number of lines."""
+        return next((at for at in range(first, self.count) if is_wanted(self.lines[at])), self.count)

@@ -1,0 +1,164 @@
+"""Markdown, with the extensions of MkDocs, Docusaurus and MyST; MDX; and plain text."""
+
+import re
+from collections.abc import Sequence
+from typing import ClassVar
+
+from atomc.documents.dialects.dialect import ENTITY, Dialect, Rule, paired
+from atomc.support.text.blocks import NESTED_FENCE, Block, Scanner, blocks_of, indent_of
+from atomc.support.text.markdown import is_wordy
+from atomc.support.text.prose import CODE_SPAN
+
+_BRACES = r"\{(?:[^{}]++|\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\})*+\}"
+_TAG_END = rf"""(?:\s(?:[^<>{{}}"']++|"[^"]{{0,2000}}+"|'[^']{{0,2000}}+'|{_BRACES}){{0,60}}+)?/?>"""
+_JSX = rf"</?[A-Za-z][\w.-]*+{_TAG_END}|</?>|\{{/\*(?:(?!\{{/\*|\*/)[\s\S])*+\*/\}}"
+_JSX_LINES = re.compile(rf"(?:[ \t]*+(?:{_JSX})){{1,20}}+[ \t]*$", re.MULTILINE)
+_JSX_CAPTION = re.compile(r"""\b(?:label|title)=["']([^"'\n]{1,200})|<TabItem value=["']([^"'\n]{1,200})["']>""")
+_IMPORT = re.compile(r"""import\b.* from ["'][^"']+["'];?$""")
+_MODULE_CODE = re.compile(
+    r"""import\s+(?:[{*"']|\w+(?:,| from\b))|export\s+(?:[{*]|(?:const|default|function|let)\b)"""
+)
+_PARAGRAPH = re.compile(r"(?:.++|\n(?![ \t]*$))*+", re.MULTILINE)
+_INDENTED_LINES = re.compile(r".*+(?:\n[ \t]++\S.*+)*+")
+#: A MkDocs admonition or tab, whose content is indented under it.
+_CONTAINER = re.compile(r"""(?:(?:!!!|\?\?\?\+?) ?[\w-]++(?: [\w-]++){0,2}+|===[+!]{0,2}(?= +"))(?: +"(.*)")?$""")
+_COLON_FENCE = re.compile(r"(?::{3,}+ ?\{?[\w.-]++\}?|/{3,}+ [a-z-]++(?= \||$))[ |\[]*+(.*?)\]?$|(?::{3,}+|/{3,}+)$")
+_LABEL = re.compile(r"\([\w.:-]+\)=$")
+_INCLUDE = re.compile(r";?-+8<-+(?: |$)|\{\*.*\*\}$|\{!.*!\}$")
+_ATTRIBUTES = r"""\{(?::[ #.][^{}\n]{0,200}| ?[#.][^\W\d][^{}\n]{0,200}|/\* ?#[^{}\n]{1,200})\}"""
+_TITLE_ATTRIBUTES = re.compile(rf"(?: #{{1,6}})? ?\\?{_ATTRIBUTES}$")
+_ELEMENTS = (
+    "a|abbr|b|big|blockquote|br|center|cite|code|d[dlt]|details|div|em|figcaption|figure|font|h[1-6r]|i|iframe|img|ins"
+    "|kbd|li|mark|ol|p|picture|pre|samp|section|small|source|span|strong|su[bp]|summary|table|tbody|t[dhrt]|thead|u|ul"
+    "|var|video"
+)
+_LINK_TEXT = r"\[((?:[^\[\]]|\[[^\[\]]{0,100}+\]){0,300}+)\]"
+_LINK = Rule(rf"!?{_LINK_TEXT}\((?:[^()\s]|\([^()\s]*+\)){{0,1000}}+(?: \"[^\"\n]{{0,300}}\")?\)", r"\1")
+
+
+class Markdown(Dialect):
+    """CommonMark with tables, as converters write it."""
+
+    literal = re.compile(rf"\\[!-/:-@\[-`{{-~]|{CODE_SPAN.pattern}|`(?<!``)[^`\n]{{1,200}}\n[^`\n]{{1,200}}`(?!`)")
+    rules: ClassVar[Sequence[Rule]] = (
+        Rule(r"<!--(?:(?!<!--|-->)[\s\S])*+-->|\{\{[<%][^{}]{0,500}[>%]\}\}"),
+        Rule(
+            r"^[ \t>]*+(?:(?:[-*_=] ?){3,}+$|\[[^\[\]\n^]{1,200}\]:[ \n]{0,9}+\S+(?: +[\"'(].*)?$|\*\[[^\[\]\n]{1,50}\]:.*)"
+        ),
+        Rule(r"^[ \t>]*+(?:(?:[-*+•:]|#{1,6}|\d{1,9}[.)])[ \t]+(?:\[[ x]\] )?|\[![A-Za-z]{3,10}\])?"),
+        _LINK,
+        _LINK,  # An image inside a link.
+        Rule(r"!?\[(?<![\w\]]\[)([^\[\]]{1,300})\]\[[^\[\]]{0,200}\]", r"\1"),
+        Rule(
+            rf"\[\^[\w-]{{1,50}}\]:?|{_ATTRIBUTES}|\{{ [\w-]{{1,30}}=[^{{}}\n]{{1,200}} \}}|\{{[a-z:]{{2,20}}\}}(?=\0)"
+        ),
+        Rule(r":(?:octicons|material|fontawesome|simple)-[\w-]{1,60}:"),
+        Rule(r"<(https?://[^<>\s]{1,1000})>", r"\1"),
+        Rule(rf"</?(?:br|p|li|t[dh]|div){_TAG_END}", " "),
+        Rule(rf"</?(?:{_ELEMENTS}){_TAG_END}"),
+        Rule(r"\*\*(?<![\w*]\*\*)(?=\S)((?:[^*]|\*(?!\*)){1,1000}+\*?)(?<!\s)\*\*", r"\1"),
+        Rule(r"__(?<!\w__)(?![a-z0-9]+__)([^_]{1,300}+)__(?!\w)", r"\1"),  # Not a name like `__init__`.
+        Rule(r"\*\*\*(?=\w)|(?<=\S)\*\*\*"),
+        paired("*"),
+        paired("_"),
+        ENTITY,
+    )
+    frame = re.compile(rf"{NESTED_FENCE.pattern}|[ \t]*+(?=.*\|)(?=.*-)[-|: \t]++$")
+    cell_separator = re.compile(r"\|(?<!\\\|)")
+
+    def blocks(self, text: str) -> list[Block]:
+        return blocks_of(text, markdown=True)
+
+    def closing(self, lead: str) -> str:
+        fence = NESTED_FENCE.match(lead)
+        return re.sub(r"[^>\t]", " ", lead[: fence.start(1)]) + fence[1] if fence else ""
+
+    def as_shown(self, literal: str) -> str:
+        return literal.removeprefix("\\")
+
+
+class PlainText(Markdown):
+    def blocks(self, text: str) -> list[Block]:
+        return blocks_of(text, markdown=False)
+
+
+class ExtendedMarkdown(Markdown):
+    """Markdown as people write it for a documentation site."""
+
+    has_jsx = False
+    rules: ClassVar[Sequence[Rule]] = (
+        Rule(rf"</?(?:Tabs|TabItem|Admonition|Details|CodeBlock){_TAG_END}"),
+        *Markdown.rules,
+    )
+
+    def blocks(self, text: str) -> list[Block]:
+        return _ExtendedScanner(text, self.has_jsx, []).scan(text, 0)
+
+    def fragment_blocks(self, text: str) -> list[Block]:
+        """An indented start is taken for the inside of an admonition, a tab or a list, unless it looks like code."""
+        first = text.partition("\n")[0]
+        bare = first.lstrip()
+        is_nested = bare.startswith(("```", "~~~", "|", "- ", "* ", "!!! ", "??? ", '=== "')) or is_wordy(bare[:400])
+        margins = [*range(4, min(indent_of(first), 40) + 1, 4)] if is_nested else []
+        return _ExtendedScanner(text, self.has_jsx, margins).scan(text, 0)
+
+
+class Mdx(ExtendedMarkdown):
+    has_jsx = True
+    rules = (*Markdown.rules[:-1], Rule(_JSX), Rule(r"""\{(["'])([^{}\n]{0,200})\1\}""", r"\2"), ENTITY)
+
+
+class _ExtendedScanner(Scanner):
+    def __init__(self, text: str, has_jsx: bool, margins: list[int]) -> None:
+        super().__init__(markdown=True)
+        self._text = text
+        self._has_jsx = has_jsx
+        #: The indentation of the content of each open admonition or tab.
+        self._margins = margins
+        self._markup_end = 0
+
+    def outside_code(self, line: str, start: int, end: int, indent: int) -> None:
+        if start < self._markup_end:
+            return
+        while self._margins and indent < self._margins[-1]:
+            self._margins.pop()
+        # MDX has no indented code.
+        self.margin = indent if self._has_jsx else self._margins[-1] if self._margins else 0
+        is_code = indent >= self.margin + 4 and not self.items
+        if is_code or not self._markup(line.lstrip(), start, end, indent):
+            super().outside_code(line, start, end, indent)
+
+    def _markup(self, bare: str, start: int, end: int, indent: int) -> bool:
+        """Add the markup block that starts on a line, if one does."""
+        caption, is_opening = "", None
+        if bare[0].isalpha():
+            if indent or self.open or not (_MODULE_CODE if self._has_jsx else _IMPORT).match(bare):
+                return False
+            end, self._has_jsx = self._end_of(_PARAGRAPH, start), True  # Docusaurus reads `.md` as MDX too.
+        elif found := _CONTAINER.match(bare):
+            caption, is_opening = found[1] or "", True
+            self._margins.append(indent + 4)
+        elif bare.startswith("::: ") and "." in bare[5:] and " " not in bare[4:]:
+            caption, end = f"`{bare[4:]}`", self._end_of(_INDENTED_LINES, start)  # mkdocstrings, with its options.
+        elif found := _COLON_FENCE.match(bare):
+            caption, is_opening = found[1] or "", found[1] is not None
+        elif _LABEL.match(bare):
+            is_opening = True
+        elif self._has_jsx and (found := _JSX_LINES.match(self._text, start)):
+            tags = found[0].rstrip()
+            caption = " ".join(label or value for label, value in _JSX_CAPTION.findall(tags))
+            end, is_opening = start + len(tags), not (bare.startswith("</") or tags.endswith("/>"))
+        elif not _INCLUDE.match(bare):
+            return False
+        block = self.begin(start, end, "markup", indent)
+        block.caption, block.goes_with = caption, None if is_opening is None else "next" if is_opening else "previous"
+        self.open, self._markup_end = None, end
+        return True
+
+    def _end_of(self, lines: re.Pattern[str], start: int) -> int:
+        found = lines.match(self._text, start)
+        assert found
+        return start + len(found[0].rstrip())
+
+    def heading(self, block: Block, level: int, title: str) -> None:
+        super().heading(block, level, _TITLE_ATTRIBUTES.sub("", title.rstrip()))

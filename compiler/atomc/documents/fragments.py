@@ -1,0 +1,45 @@
+"""Reading one passage again, from its `source`, its `continues` and its text. No plugin is needed."""
+
+from pathlib import PurePosixPath
+
+from atomc.documents.dialects.dialect import Dialect
+from atomc.documents.document import Document
+from atomc.documents.readers.registry import BUILT_IN
+from atomc.documents.structure import DIALECTS, dialect_of
+from atomc.support.text.blocks import Block, with_lf
+
+#: Deeper than any directive. It is put before a line that was cut, which has lost the indentation that made it code.
+_DEEP_INDENT = " " * 64
+
+
+def fragment_blocks(source: str, continues: str, text: str) -> list[Block]:
+    """Return a passage's blocks, with offsets in `text`.
+
+    If the passage starts inside a code block or a table, that is its first block, and has `continues` as its `lead`.
+    """
+    dialect = _dialect(source)
+    opening = f"{continues}\n" if continues else ""
+    if continues.lstrip().startswith((".. ", "::")) and not text[:1].isspace():
+        opening += _DEEP_INDENT
+    blocks = [it for it in dialect.fragment_blocks(opening + with_lf(text)) if it.end > len(opening)]
+    for block in blocks:
+        if block.start < len(opening) and block.lead.rstrip() != continues:
+            block.lead = f"{continues}\n"
+        block.start, block.end = max(0, block.start - len(opening)), block.end - len(opening)
+        block.item_end = max(0, block.item_end - len(opening))
+    return blocks
+
+
+def closing_line(source: str, lead: str) -> str:
+    """Return the line that closes a cut code block or table, given its `lead`. It is empty if none is needed."""
+    return _dialect(source).closing(lead)
+
+
+def plain_text(source: str, continues: str, text: str) -> str:
+    """Return a passage, or a part of one, without its markup. Code and identifiers are kept."""
+    return "\n".join(filter(None, _dialect(source).plain(with_lf(text), fragment_blocks(source, continues, text))))
+
+
+def _dialect(source: str) -> Dialect:
+    name = BUILT_IN.format_of(PurePosixPath(source))
+    return dialect_of(Document(source, "", dialect=name if name and name in DIALECTS else "markdown"))
