@@ -117,7 +117,71 @@ def test_core_takes_whole_items_in_order_and_names_the_rest(project):
     assert shown == checks[: len(shown)]
     assert 150 <= count(core) <= 200
     assert "It rusts." in core
-    assert core.endswith("\n\nIn full: more checks, notes.\n")
+    assert core.endswith(f"- {shown[-1]}\n…\n\nIn full: more checks, notes.\n")
+
+
+def items(text, number=12):
+    return "[" + ", ".join(f'"{text} {n} of the gate, and note any rust on it."' for n in range(number)) + "]"
+
+
+DESCRIBED = 'description: "It looks after gates. ' + "The goats are out in the top field all day. " * 30 + '"'
+
+
+@pytest.mark.parametrize("kind", ["tool", "step", "transform", "metric"])
+def test_a_long_description_is_a_better_claim_than_a_signature(project, kind):
+    field = f'{"formula" if kind == "metric" else "signature"}: "(g: Gate) -> void"'
+    summary, core, _ = project.compile_one(f"{field}\n {DESCRIBED}", kind)
+    assert summary == "# A\n\n> It looks after gates.\n" and "`(g: Gate) -> void`" in core
+    assert "> Keep the gate" in project.compile_one(f'{field}\n description: "{LONG}"', kind)[0]
+    assert "(g: Gate)" in project.compile_one(field, kind)[0]
+
+
+POINTS = """method:steps step:body tradeoff:decision taxonomy:members category:members metric:thresholds
+anti-pattern:instead-do counter-example:why-bad example:what-to-copy pattern:solution principle:implications
+persona:implies feedback:lessons check:how-to-verify rule:exceptions constraint:exceptions"""
+
+
+@pytest.mark.parametrize(("kind", "point"), [pair.split(":") for pair in POINTS.split()])
+def test_core_starts_with_the_point_of_the_kind(project, kind, point):
+    [listed] = [it.core for it in PLUGIN.kinds if it.name == kind]
+    others = [key for key in listed[listed.index(point) + 1 :] if key not in ("uses", "composition", "contract")]
+    fields = "".join(f"{key}: {items('Other')}\n" for key in others)
+    core = project.compile_one(f"{fields} {point}: {items('Point')}\n {DESCRIBED}", kind)[1]
+    assert "Point 2" in core.partition("Other")[0]
+    assert re.search(r"Point \d.*\n…\n", core) and f"more {point}" in core
+
+
+def test_pseudo_code_is_cut_between_lines(project):
+    lines = "".join(f"    for hinge in gate{n}:\n      oil(hinge)\n" for n in range(40))
+    core = project.compile_one(f"{DESCRIBED}\n  body: [\n{lines}  ]", "method")[1]
+    [code] = [token.content for token in MarkdownIt().parse(core) if token.type == "fence"]
+    assert code.startswith("for hinge in gate0:\n  oil(hinge)\n") and code.endswith("\n…\n") and "In full" not in code
+
+
+def test_a_first_step_that_cannot_fit_is_cut(project):
+    core = project.compile_one(f'description: "Oil."\n steps: ["{LONG * 3}", "Rest."]', "method")[1]
+    assert re.search(r"\n1\. Keep the gate.*…\n\nIn full: more steps.\n$", core)
+
+
+@pytest.mark.parametrize("thresholds", [0, 3])
+def test_a_small_object_is_whole_or_absent(project, thresholds):
+    seen = set()
+    for size in range(90, 200, 5):
+        body = f'description: "{"Oil " * size}it."\n thresholds: {items("Look", thresholds)}\n'
+        body += " range: { min: 1.0, max: 21.0 }"
+        core = project.compile_one(body, "metric")[1]
+        seen.add(("min: 1.0" in core, "max: 21.0" in core))
+    assert seen == {(True, True), (False, False)}
+
+
+@pytest.mark.parametrize("kind", ["rule", "constraint"])
+def test_exceptions_follow_the_claim(project, kind):
+    rest = f'severity: high\n {DESCRIBED}\n exceptions: ["Never retry a card charge."]'
+    core = project.compile_one(f'claim: "Retry three times."\n {rest}', kind)[1]
+    assert core.startswith("# A\n\n> Retry three times.\n\n**Exceptions:**\n- Never retry a card charge.\n\n")
+    assert "exceptions" not in core
+    crowded = project.compile_one(f'claim: "{LONG * 3}"\n severity: high\n exceptions: "Never on Sunday."', kind)[1]
+    assert "\nIn full: exceptions" in crowded
 
 
 def test_core_has_a_code_block_whole_or_not_at_all(project):

@@ -5,7 +5,7 @@ name: "KitchenSink"
 claim: "Putting everything about a subject into one atom."
 description: "Putting everything about a subject into one atom."
 domain: "authoring"
-content_hash: "sha256:448d6bd49755adbf212dde69841f69a810ac68f04e2e28a862d15a3de4ec5b9a"
+content_hash: "sha256:4ce41af9c0b38875b43ffbb0203ddcafe69db776d8d9f38579b721be45951e2b"
 tokens:
   summary: 17
   core: 74

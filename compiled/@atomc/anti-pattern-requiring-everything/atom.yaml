@@ -5,7 +5,7 @@ name: "RequiringEverything"
 claim: "Using `requires` for atoms that are merely good to know."
 description: "Using `requires` for atoms that are merely good to know."
 domain: "linking"
-content_hash: "sha256:e3953c8a63a783fed388bf6678edfc0dacc6eb4668a878c457245f922f8a6320"
+content_hash: "sha256:a76c7fa84605a7a6fe6aab3d858148dff9f84076785adba2b0242ea84ea88b0e"
 tokens:
   summary: 22
   core: 72

@@ -5,7 +5,7 @@ name: "SummaryTest"
 claim: "Read `summary.md` alone, and ask whether you could act on it without doing harm."
 description: "Read `summary.md` alone, and ask whether you could act on it without doing harm."
 domain: "authoring"
-content_hash: "sha256:60df11f0c34cbd9a6763e6f4b6deebeaf7872ef9074d2b8eae8c56df16096051"
+content_hash: "sha256:71537c6a5aab44c4007fdd06bcfdb6687bb6921db27e642eb139e931aa7c0fe8"
 tokens:
   summary: 24
   core: 77

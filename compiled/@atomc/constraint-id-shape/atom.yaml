@@ -4,7 +4,7 @@ version: "1.0.0"
 name: "IdShape"
 claim: "An id is `@scope/name`, made of letters, digits, `-`, `_` and `.`, and unique even when case is ignored."
 domain: "linking"
-content_hash: "sha256:70f55415539df3d06cc4921843072cb297fedaef19e7cfcb5d88957bb5c14b83"
+content_hash: "sha256:c3795d8656b5d7c43c81bed19d9c04bedd3f0bc6e37d6b568db8baba539dcd79"
 tokens:
   summary: 35
   core: 76

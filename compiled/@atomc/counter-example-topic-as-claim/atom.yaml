@@ -5,7 +5,7 @@ name: "TopicAsClaim"
 claim: "A claim that names a topic and says nothing about it."
 description: "A claim that names a topic and says nothing about it."
 domain: "authoring"
-content_hash: "sha256:64fa6baef995b4d74c4343ea57404974673d033098cdf22d1a910ee29e550587"
+content_hash: "sha256:6de962b90ef17a1fc4d4e9265b7bc36ebd83d2ab84effbdaa80e29a3ae59073b"
 tokens:
   summary: 25
   core: 78

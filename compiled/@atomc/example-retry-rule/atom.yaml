@@ -5,7 +5,7 @@ name: "RetryRule"
 claim: "A rule about retries whose claim gives the action, the limit and the condition in one sentence."
 description: "A rule about retries whose claim gives the action, the limit and the condition in one sentence."
 domain: "authoring"
-content_hash: "sha256:ceb1f72ee3a702f46f3841ef9268ecbd821e526ece657b4af6a564b612a225f2"
+content_hash: "sha256:0959b4bc5fa7a530e74020fdea533b963ea3b46b88786aa69ec2aed7d8c841b9"
 tokens:
   summary: 24
   core: 77

@@ -4,10 +4,10 @@ version: "1.0.0"
 name: "CommentsAreNotContent"
 claim: "Comments never reach an agent: no projection holds them."
 domain: "syntax"
-content_hash: "sha256:8890d4b910cb0743f533cae0e717ec13755c5ff64bbb96cdfe8b4364dda04ed3"
+content_hash: "sha256:feea57b56a25b25012400633dcb51c9b4e9ab3cd226f0f04a639a2603fc812a3"
 tokens:
   summary: 18
-  core: 45
+  core: 67
   full: 128
 projection:
   summary: "chunks/summary.md"

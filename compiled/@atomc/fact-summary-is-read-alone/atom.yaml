@@ -4,10 +4,10 @@ version: "1.0.0"
 name: "SummaryIsReadAlone"
 claim: "An agent decides whether to open an atom from its summary alone."
 domain: "budgets"
-content_hash: "sha256:ccbff27d6a14af4f69ea9f937c294af627433f48017c00d1df621bc0487eac62"
+content_hash: "sha256:6bc2e1580e91ad3d9e47c20a0ebb79e62fc6013e1e9b408778b35c71e4ac38ad"
 tokens:
   summary: 21
-  core: 49
+  core: 63
   full: 109
 projection:
   summary: "chunks/summary.md"

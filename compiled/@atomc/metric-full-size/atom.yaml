@@ -5,7 +5,7 @@ name: "FullSize"
 claim: "The token count of `full.md` shows whether an atom is still one idea."
 description: "The token count of `full.md` shows whether an atom is still one idea."
 domain: "budgets"
-content_hash: "sha256:3d5bc24e3e15a394b528b053bdf76180af232ab6b1a40420e2d4dd966a2a5589"
+content_hash: "sha256:9bf142ffd8bfc91a5c7406404bc717bd4d231b5184d8b9e24a80b6fc348ce389"
 tokens:
   summary: 22
   core: 58

@@ -4,7 +4,7 @@ version: "1.0.0"
 name: "WriteForAReaderWithoutContext"
 claim: "Write each atom for a reader who has seen nothing else: no document, no neighbour and no conversation."
 domain: "authoring"
-content_hash: "sha256:e6a7e8760d13032c823180352c0563a247eb2a980a277e08d68177289c331b13"
+content_hash: "sha256:cea146718005388447b7fa9890e49c6a80b28f2bda7dcf9a55135101138454e6"
 tokens:
   summary: 30
   core: 94

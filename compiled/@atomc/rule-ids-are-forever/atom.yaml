@@ -4,10 +4,10 @@ version: "1.0.0"
 name: "IdsAreForever"
 claim: "Never rename, reuse or delete the id of a published atom; deprecate it and name its successor."
 domain: "linking"
-content_hash: "sha256:b25c1cd25661197c37cb8167888dae9883138a1620b6c13a96fa9d9a9daa154f"
+content_hash: "sha256:382166688e6816d9417e091bc32732323f3533b507a11f480e56fc249b301f76"
 tokens:
   summary: 29
-  core: 51
+  core: 63
   full: 139
 projection:
   summary: "chunks/summary.md"

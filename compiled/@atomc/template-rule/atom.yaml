@@ -5,10 +5,10 @@ name: "Rule"
 claim: "A starting point for a new rule."
 description: "A starting point for a new rule."
 domain: "syntax"
-content_hash: "sha256:778f0bd785bb88fc0e58a4adcb27c2811f9efa141827d84cebc98c0d46465ce7"
+content_hash: "sha256:8eb85a8c457b12d8414a72e17785c1657d14aa9932fbae739d42379d173ae3ef"
 tokens:
   summary: 12
-  core: 50
+  core: 127
   full: 155
 projection:
   summary: "chunks/summary.md"

@@ -5,7 +5,7 @@ name: "BuiltInOrCustomKind"
 claim: "A built-in kind needs no upkeep, while a custom kind can require fields and choose its own core."
 description: "A built-in kind needs no upkeep, while a custom kind can require fields and choose its own core."
 domain: "authoring"
-content_hash: "sha256:3a74780c66adfdf35d10771a8f7eda36bd0e3e6d692a3287e95354778c1c0a2a"
+content_hash: "sha256:98bc71515e01a3241123f4ac0c4e90e4e258dad30bc653a75fade198d53bd578"
 tokens:
   summary: 29
   core: 72

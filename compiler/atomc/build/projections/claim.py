@@ -32,7 +32,10 @@ class _Candidate(NamedTuple):
 
 def choose(atom: Atom, outline: Outline, parts: dict[str, Part], fits: Callable[[str], bool]) -> Claim | None:
     """Return the best claim that fits, or None: a whole field, else a first sentence, else a truncated one."""
-    candidates = [_candidate(atom, parts[key], declared=True) for key in outline.claims if key in parts]
+    claims = [parts[key] for key in outline.claims if key in parts]
+    # A signature or formula is short, but it says less than the start of a long description.
+    claims[1:] = [part for part in claims[1:] if part.layout != "expression"]
+    candidates = [_candidate(atom, part, declared=True) for part in claims]
     candidates = candidates or [_fallback(atom, outline, parts)]
     for key, whole, _, declared in candidates:
         if whole and fits(whole):

@@ -1,13 +1,17 @@
 """Packs an atom's fields into the core level, by priority and within the token ceiling.
 
-A field is taken in units that are never split: sentences, list items and code blocks.
+A field is taken in units: sentences, list items, small objects and code blocks.
 """
 
 from collections.abc import Callable, Iterator
 
-from atomc.build.projections.parts import Part
+from atomc.build.projections.parts import MAX_UNCUT_LENGTH, Part
+from atomc.support.text.markdown import LIST_MARKER, closed
+from atomc.support.text.prose import ELLIPSIS, cut
 
-#: In the first pass, a field's first unit may take this share of the ceiling.
+#: The kind's main field may take this share of the ceiling before any other field is added.
+_MAIN_SHARE = 0.45
+#: After that, a field's first unit may take this share of the ceiling.
 _OPENING_SHARE = 0.3
 #: An estimate of the tokens that a title's markup and line break add. The rendered text is counted afterwards.
 _TITLE_MARKUP_TOKENS = 3
@@ -24,10 +28,19 @@ class CoreField:
         self._units = units
         self._returned: list[str] = []
         self.next = next(units, None)
+        #: Whether the first unit is only the start of the field's own, so that nothing may follow it.
+        self.is_cut = False
 
     @property
     def text(self) -> str:
-        return "".join(self.taken)
+        """The units taken, with a mark after them if they stop inside a list, a table or pseudo-code."""
+        text = "".join(self.taken)
+        if self.next is None or not self.next.startswith("\n"):
+            return text
+        if self.part.layout == "steps" and closed(text) != text:
+            return closed(f"{text}\n{ELLIPSIS}")
+        is_same_list = not self.next.startswith("\n\n") or _is_item(self.taken[-1])
+        return f"{text}\n{ELLIPSIS}" if _is_item(self.next) and is_same_list else text
 
     @property
     def ends_in_lead_in(self) -> bool:
@@ -39,10 +52,26 @@ class CoreField:
         self.taken.append(self.next)
         self.next = self._returned.pop() if self._returned else next(self._units, None)
 
+    def split_next(self, fits: Callable[[str], bool]) -> None:
+        """Replace a next unit that is too long by its start, marked as cut. Short units, code and tables stay whole."""
+        unit = self.next or ""
+        if len(unit) <= MAX_UNCUT_LENGTH:
+            return
+        if "```" in unit or "~~~" in unit or unit.startswith("|") or self.part.layout == "expression":
+            return
+        line = unit.partition("\n")[0]
+        if start := line + ELLIPSIS if line != unit and fits(line + ELLIPSIS) else cut(line, fits):
+            self._returned.append(unit)
+            self.next, self.is_cut = start, True
+
     def put_back(self) -> None:
         if self.next is not None:
             self._returned.append(self.next)
         self.next = self.taken.pop()
+
+
+def _is_item(unit: str) -> bool:
+    return LIST_MARKER.match(unit.lstrip("\n")) is not None or unit.lstrip().startswith("|")
 
 
 class CorePacker:
@@ -55,8 +84,14 @@ class CorePacker:
         self._room = room
         self._history: list[CoreField] = []
 
-    def fill(self, fields: list[CoreField]) -> None:
-        """Give each field its first unit, so that a long field cannot crowd out others, then add by priority."""
+    def fill(self, fields: list[CoreField], main: CoreField | None) -> None:
+        """Start with the main field, give each other field its first unit, and then add units by priority."""
+        if main:
+            # Only the claim's fields come before the main one.
+            for field in fields[: fields.index(main)]:
+                if not field.taken:
+                    self._take(field, self._room * _MAIN_SHARE)
+            self._start_with(main)
         for rank, field in enumerate(fields):
             if not field.taken and field.part.key not in ("label", "tags"):
                 max_tokens = self._room * _OPENING_SHARE if rank else self._room
@@ -78,6 +113,16 @@ class CorePacker:
     def put_back(self) -> None:
         self._history.pop().put_back()
 
+    def _start_with(self, main: CoreField) -> None:
+        """Fill the main field's share. A first unit that is larger is taken whole if it fits, and else is cut."""
+        limit = self._used + self._room * _MAIN_SHARE
+        if not self._take(main, self._room):
+            size = min(limit, self._room - _TITLE_MARKUP_TOKENS * 2) - self._used
+            main.split_next(lambda text: len(text) <= size * _MAX_CHARACTERS_PER_TOKEN and self._count(text) <= size)
+            self._take(main, self._room)
+        while self._take(main, limit - self._used):
+            pass
+
     def _take_rest(self, field: CoreField) -> bool:
         """Take as much of a field as fits, and return whether it is complete. Tags may be left out."""
         while self._take(field, self._room):
@@ -86,6 +131,8 @@ class CorePacker:
 
     def _take(self, field: CoreField, max_tokens: float) -> bool:
         if field.next is None or len(field.next) > self._room * _MAX_CHARACTERS_PER_TOKEN:
+            return False
+        if field.is_cut and field.taken:
             return False
         tokens = self._count(field.next)
         if not field.taken:

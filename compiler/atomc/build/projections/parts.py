@@ -10,6 +10,7 @@ from atomc.language.atom import Atom
 from atomc.language.kinds.kind import Kind
 from atomc.language.links import SUPERSEDED_BY
 from atomc.language.syntax.tree import List, Object, Scalar, Value, canonical, is_empty, items_of
+from atomc.support.text.blocks import FENCE
 from atomc.support.text.markdown import LIST_MARKER, Segment
 
 #: The fields that come last in full, in this order, before the edges.
@@ -19,8 +20,11 @@ BOOKKEEPING = ("id", "version", "name", "kind", "domain", "tags", "globs", "qual
 DEPRECATED = "Deprecated"
 
 _MAX_INLINE_LENGTH = 100
+#: An object or a unit of up to this many characters, such as a range, is never cut.
+MAX_UNCUT_LENGTH = 240
 _ACRONYMS = ("url", "css", "html", "isbn")
 _LANGUAGE_KEYS = ("css", "html")
+_BETWEEN_LINES = re.compile(r"(?=\n)")
 _LANGUAGE = re.compile(r"[\w+#.-]{1,30}")
 
 
@@ -45,8 +49,20 @@ class Part(NamedTuple):
     layout: str
 
     def units(self) -> Iterator[str]:
+        """Yield the pieces between which core may cut the field."""
+        if self.blocks and isinstance(self.values[-1], Object):
+            text = joined(self.blocks)
+            if len(text) <= MAX_UNCUT_LENGTH:
+                yield text
+                return
         for block in self.blocks:
-            yield from block.units()
+            if self.layout == "steps" and FENCE.match(block.text.partition("\n")[0]):
+                # Steps in pseudo-code may be cut between lines. Each fence stays with the line next to it.
+                lines = _BETWEEN_LINES.split(block.text)
+                lines[-2:] = ["".join(lines[-2:])]
+                yield from (block.lead + "".join(lines[:2]), *lines[2:])
+            else:
+                yield from block.units()
 
     def in_core(self, text: str) -> Section:
         if not self.title:

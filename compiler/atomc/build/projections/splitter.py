@@ -19,6 +19,8 @@ from atomc.support.text.prose import ELLIPSIS, cut, one_line, sentences
 _CHARACTERS_PER_TOKEN = 3
 _MAX_OMITTED_NAMES = 5
 _MAX_NAME_LENGTH = 30
+#: A claim is wrong without its exceptions, so core shows them next, or else names them first among its omissions.
+_EXCEPTIONS = "exceptions"
 _NOT_LISTED_AS_OMITTED = frozenset(BOOKKEEPING) - {"tags"}
 
 
@@ -143,7 +145,9 @@ class AtomSplitter:
         closing = self.count(self._omitted(parts, fields)) + 3
         used = self.count(minimal) - closing
         packer = CorePacker(self.count, used, self._config.core_aim, ceiling - min(closing, ceiling // 20))
-        packer.fill(fields)
+        listed = self._outline.core(self._atom, parts, or_unlisted=False)
+        main_key = next((key for key in listed if key != self.claim.key), None)
+        packer.fill(fields, next((field for field in fields if field.part.key == main_key), None))
         while not self._fits(core := self._render_core(lead, parts, fields), ceiling):
             packer.put_back()
         return core
@@ -167,6 +171,10 @@ class AtomSplitter:
             claim = "" if self.claim.key in texts or not self.claim.key else self.claim.text
         sections = [parts[key].in_core(texts[key]) for key in self._in_order(parts) if texts.get(key)]
         sections.sort(key=lambda section: (section.style != "plain", section.key == "tags"))
+        if _EXCEPTIONS in texts:
+            # The fields are in order of priority, so only the claim's come before the exceptions.
+            leading = list(texts)[: list(texts).index(_EXCEPTIONS) + 1]
+            sections.sort(key=lambda section: section.key not in leading)
         omitted = self._omitted(parts, fields)
         sections = notice(self._abridged, dated=False) + sections
         return self._templates.render("core", self._abridged, claim, sections, omitted)
@@ -184,7 +192,8 @@ class AtomSplitter:
 
         if lead:
             fields[0].next = sentence  # Mark the field as incomplete, so that it is listed as omitted.
-        for omitted in (self._omitted(parts, fields), "the rest", ""):
+        rest = f"{_EXCEPTIONS}, the rest" if _EXCEPTIONS in parts else "the rest"
+        for omitted in (self._omitted(parts, fields), rest, ""):
             if self._fits(core := render(sentence, omitted), ceiling):
                 return core
             longest = cut(sentence, partial(fits, omitted=omitted))
@@ -197,7 +206,8 @@ class AtomSplitter:
         started = {field.part.key: field for field in fields if field.taken}
         begun = [key for key, field in started.items() if field.next is not None]
         absent = [key for key in self._in_order(parts) if key not in started and key not in _NOT_LISTED_AS_OMITTED]
-        names = [f"{'more ' if key in started else ''}{one_line(key)[:_MAX_NAME_LENGTH]}" for key in begun + absent]
+        keys = sorted(begun + absent, key=lambda key: key != _EXCEPTIONS)
+        names = [f"{'more ' if key in started else ''}{one_line(key)[:_MAX_NAME_LENGTH]}" for key in keys]
         if len(names) > _MAX_OMITTED_NAMES + 1:
             names[_MAX_OMITTED_NAMES:] = [f"{len(names) - _MAX_OMITTED_NAMES} other fields"]
         return ", ".join(names)

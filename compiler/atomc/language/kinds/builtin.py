@@ -1,7 +1,7 @@
 """The built-in kinds, declared through the plugin interface.
 
 None has required fields or field types, because in real corpora any field may be missing, and may be a
-string, a list or an object.
+string, a list or an object. A kind's `core` starts with the field that is the point of the kind.
 """
 
 from atomc.language.kinds.kind import Kind, Plugin
@@ -18,8 +18,8 @@ PLUGIN = Plugin(kinds=(
     _kind(
         "fact", "A true statement, with a level of confidence.",
         claim="statement definition",
-        core="confidence applies-to quantitative",
-        full="counter-conditions evidence",
+        core="quantitative counter-conditions confidence applies-to",
+        full="evidence",
     ),
     _kind(
         "term", "The definition of a word.",
@@ -30,26 +30,26 @@ PLUGIN = Plugin(kinds=(
     _kind(
         "value", "A named constant.",
         claim="constant value",
-        core="type variants",
+        core="variants type",
         full="usage",
         value="constant value", members="variants",
     ),
     _kind(
         "category", "A named group of similar things.",
         claim="description category",
-        core="parent members",
+        core="members parent",
         full="composition-rules",
     ),
     _kind(
         "example", "A case worth copying.",
         claim="description shows",
-        core="demonstrates pattern-applied what-to-copy",
+        core="what-to-copy demonstrates pattern-applied",
         full="url brand observed code what-to-skip aesthetic-notes",
     ),
     _kind(
         "counter-example", "A case that went wrong, and why.",
         claim="description",
-        core="bad-code why-bad why failures fails anti-pattern",
+        core="why-bad why failures fails bad-code anti-pattern",
         full="good-code why-good detection remediation",
     ),
     _kind(
@@ -61,21 +61,21 @@ PLUGIN = Plugin(kinds=(
     _kind(
         "metric", "A measure, with its unit and thresholds.",
         claim="description formula",
-        core="unit thresholds range",
+        core="thresholds range unit",
         full="measurement variables common-causes",
         members="variables",
     ),
     _kind(
         "step", "One action that a method can call.",
-        claim="description signature action",
-        core="effect body errors",
+        claim="description action signature",
+        core="body effect errors",
         full="preconditions postconditions",
         steps="body",
     ),
     _kind(
         "check", "A test that passes or fails.",
         claim="description success-criterion check",
-        core="signature predicate severity validates how-to-verify",
+        core="predicate how-to-verify signature severity validates",
         full="failure-message failure-message-template evaluation-method tools false-positive-rate fix-suggestion",
         steps="how-to-verify",
     ),
@@ -96,32 +96,32 @@ PLUGIN = Plugin(kinds=(
     _kind(
         "method", "Ordered steps to a result.",
         claim="description",
-        core="input output steps body items uses",
+        core="steps body items input output uses",
         full="success-criteria scoring pass-condition",
         steps="body", list="items",
     ),
     _kind(
         "rule", "What must or must not be done.",
         claim="claim statement rule label",
-        core="severity applies-to applies-when checks",
-        full="remediation exceptions severity-combination failure-mode verify-by code",
+        core="exceptions severity applies-to applies-when checks",
+        full="remediation severity-combination failure-mode verify-by code",
     ),
     _kind(
         "taxonomy", "A division of a subject into classes.",
         claim="description",
-        core="axis members buckets invariants",
+        core="members buckets axis invariants",
         full="styles roles groups",
     ),
     _kind(
         "pattern", "A solution to a problem that recurs.",
         claim="description solution problem",
-        core="use-when composition",
+        core="solution use-when composition",
         full="structure behavior a11y code css facts uses gotchas",
     ),
     _kind(
         "anti-pattern", "A tempting mistake, and what to do instead.",
         claim="description shape",
-        core="why-bad fails-because trap instead-do remediation severity",
+        core="instead-do remediation why-bad fails-because trap severity",
         full="detection detection-heuristics structure",
     ),
     _kind(
@@ -134,7 +134,7 @@ PLUGIN = Plugin(kinds=(
     _kind(
         "persona", "A stance to adopt, and what it implies.",
         claim="description posture",
-        core="school implies composition contract",
+        core="implies school composition contract",
         full="example-brands",
     ),
     _kind(
@@ -146,14 +146,14 @@ PLUGIN = Plugin(kinds=(
     _kind(
         "constraint", "A limit that must hold.",
         claim="statement claim",
-        core="target severity applies-to limit values rule threshold pass warn block",
-        full="exceptions approved-alternatives enforcement",
+        core="exceptions limit values rule threshold pass warn block target severity applies-to",
+        full="approved-alternatives enforcement",
     ),
     _kind(
         "template", "Text or code to fill in.",
         claim="description",
-        core="language parameters",
-        full="body code template usage-notes accessibility tested-in",
+        core="body code template parameters language",
+        full="usage-notes accessibility tested-in",
         code="body template",
     ),
     _kind(
@@ -171,26 +171,26 @@ PLUGIN = Plugin(kinds=(
     _kind(
         "scope", "Where a body of knowledge applies, and where it does not.",
         claim="description focus",
-        core="applies-to preconditions out-of-scope members",
+        core="applies-to out-of-scope preconditions members",
         full="environment",
     ),
     _kind(
         "tradeoff", "A choice between competing goals, and how to make it.",
         claim="description tension",
-        core="axes options decision",
+        core="decision axes options",
         full="cost-of-*",
         sides="axes options",
     ),
     _kind(
         "principle", "A value that guides many decisions.",
         claim="statement claim",
-        core="applies-to implications",
+        core="implications applies-to",
         full="attributed-to",
     ),
     _kind(
         "feedback", "Lessons learnt from using an atom.",
         claim="description observation",
-        core="target lessons ai-confidence",
+        core="lessons target ai-confidence",
         full="observations",
     ),
     _kind(
