@@ -15,6 +15,14 @@ class Failure(NamedTuple):
     headers: tuple = ()
 
 
+class Stopped(NamedTuple):
+    """A reply that ends early, for the `reason` that the server gives."""
+
+    reason: str
+    text: str | None = None
+    refusal: str | None = None
+
+
 class Call(NamedTuple):
     path: str
     body: dict
@@ -24,9 +32,10 @@ class Call(NamedTuple):
     def task(self):
         if "input" in self.body:
             return "embed"
-        schema = self.body.get("format") or self.body["response_format"]["json_schema"]["schema"]
+        schema = self.body.get("format") or self.body.get("response_format", {}).get("json_schema", {}).get("schema")
+        schema = schema or json.loads(self.body["messages"][0]["content"].rpartition("this schema: ")[2])
         tasks = {"phrase": "boundary", "rewrite": "passage", "groups": "groups", "context": "section", "text": "page"}
-        return tasks[schema["required"][-1]]
+        return (tasks | {"ok": "probe"})[schema["required"][-1]]
 
     def part(self, tag):
         found = re.search(rf"(?s)<{tag}>\n(.*)\n</{tag}>", str(self.body["messages"][0]["content"]))
@@ -52,7 +61,7 @@ def sensible(call):
 
 
 class ModelServer:
-    """`script` gets each call. It returns a reply, a raw string or a `Failure`; or None to leave it to `sensible`."""
+    """`script` gets each call. It returns a reply, a string, a `Failure` or `Stopped`; or None for `sensible`."""
 
     def __init__(self):
         self.calls = []
@@ -83,6 +92,9 @@ class ModelServer:
         reply, is_ollama = self.script(call), call.path.startswith("/api/")
         if isinstance(reply, Failure):
             return reply.status, reply.headers, {"error": reply.message if is_ollama else {"message": reply.message}}
+        if isinstance(reply, Stopped):
+            choice = {"message": {"content": reply.text, "refusal": reply.refusal}, "finish_reason": reply.reason}
+            return 200, (), choice | {"done_reason": reply.reason} if is_ollama else {"choices": [choice]}
         if call.task == "embed":
             data = [{"index": at, "embedding": vector} for at, vector in enumerate(reply)]
             return 200, (), {"embeddings": reply} if is_ollama else {"data": data[::-1]}

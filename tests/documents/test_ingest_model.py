@@ -2,13 +2,14 @@
 
 import base64
 import json
+import sys
 import threading
 import time
 
 import pytest
 
 from helpers import count, ingested, pdf, tree, until
-from servers import Failure, sensible
+from servers import Failure, Stopped, sensible
 
 COMMAND = ("ingest", "docs", "--scope", "t", "--tree", "tree", "--model", "m")
 
@@ -156,6 +157,76 @@ def test_a_parameter_that_a_model_refuses_is_left_out(project, server):
     project.write("docs/a.md", "Oil the hinges.")
     server.script = lambda call: Failure(400, "Unsupported: 'max_tokens'") if "max_tokens" in call.body else None
     assert " 0 fell back" in run(project, "--base-url", server.url).stdout
+    assert server.calls[-1].body["max_completion_tokens"] == server.calls[0].body["max_tokens"]
+
+
+@pytest.mark.parametrize(
+    ("message", "accepted"),
+    [
+        ("This response_format type is unavailable now", {"type": "json_object"}),
+        ("This model does not support response format `json_schema`", {"type": "json_object"}),
+        ("Unknown parameter: response_format", None),
+    ],
+)
+def test_a_server_without_schemas_gets_the_schema_in_the_prompt(project, server, message, accepted):
+    project.write("docs/a.md", topics(3))
+    server.script = lambda call: Failure(400, message) if call.body.get("response_format") != accepted else None
+    assert " 0 fell back" in run(project, "--base-url", server.url).stdout
+    assert sum(call.body.get("response_format") != accepted for call in server.calls) == (1 if accepted else 2)
+    assert 'JSON must fit this schema: {"type": "object"' in server.calls[-1].body["messages"][0]["content"]
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        Failure(400, "Content Exists Risk"),
+        Failure(403, "flagged"),
+        Failure(500),
+        Stopped("content_filter"),
+        Stopped("stop", refusal="I cannot help with that."),
+    ],
+)
+def test_a_refused_document_falls_back_even_if_it_is_first(project, server, refusal):
+    project.write("docs/a.md", topics(5))
+    project.write("docs/b.md", "Oil the hinges.")
+    server.script = lambda call: refusal if "Bed " in str(call.body) else None
+    for _ in range(2):
+        assert " 0 fell back" not in run(project, "--base-url", server.url, "-j1").stdout
+    written = {node["text"] for node in ingested(project).values() if "rewrite" in node}
+    assert written == {"Oil the hinges."}
+
+
+def test_a_server_that_refuses_everything_stops_the_run(project, server):
+    project.write("docs/a.md", "Oil the hinges.")
+    server.script = lambda call: Failure(400, "no credit")
+    assert "refuses the request for the model `m`: 400 no credit" in run(project, status=1).stderr
+
+
+@pytest.mark.parametrize("api", ["ollama", "openai"])
+def test_a_reply_that_is_cut_off_gets_more_room(project, server, api):
+    project.write("docs/a.md", "Oil the hinges.")
+    server.script = lambda call: Stopped("length", '{"name": "Oi') if len(server.calls) == 1 else None
+    assert " 0 fell back" in run(project, *["--base-url", server.url] * (api == "openai")).stdout
+    first, second = (call.body.get("max_tokens") or call.body["options"]["num_predict"] for call in server.calls[:2])
+    assert second == 3 * first
+
+
+def test_a_rate_limit_is_waited_out(project, server):
+    project.write("docs/a.md", "Oil the hinges.")
+    server.script = lambda call: Failure(429) if len(server.calls) <= 6 else None
+    assert " 0 fell back" in run(project).stdout
+    server.script = lambda call: Failure(429, "slow down")
+    assert "keeps failing: 429 slow down" in run(project, "--model", "other", status=1).stderr
+
+
+@pytest.mark.parametrize(("scheme", "cause"), [("socks5", "needs the `socksio` package"), ("ftp", "not a supported")])
+def test_a_proxy_that_cannot_be_used_is_named(project, server, monkeypatch, scheme, cause):
+    project.write("docs/a.md", "Oil the hinges.")
+    monkeypatch.setitem(sys.modules, "socksio", None)
+    monkeypatch.setenv("all_proxy", server.url.replace("http", scheme))
+    # This spelling of the scripted server's address is not exempt from proxies.
+    assert cause in run(project, "--base-url", server.url.replace("127.0.0.1", "127.1"), status=2).stderr
+    assert not server.calls
 
 
 @pytest.mark.parametrize("api", ["ollama", "openai"])

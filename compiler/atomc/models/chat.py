@@ -1,6 +1,8 @@
 """Asking a chat model for JSON that fits a schema, through Ollama's API or OpenAI's."""
 
 import base64
+import json
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -22,6 +24,15 @@ class _Completion(NamedTuple):
     finish_reason: str
 
 
+class _Parameter(NamedTuple):
+    """An optional part of a request, which some servers reject."""
+
+    name: str
+    fields: dict[str, Any]
+    #: A regular expression that matches the server's message when it rejects this parameter.
+    rejection: str
+
+
 class Chat:
     def __init__(self, server: Server, model: str, window: int) -> None:
         """`window` is the most tokens in a request plus its answer. Ollama's default window would truncate them."""
@@ -36,42 +47,59 @@ class Chat:
         """Return the model's answer, without its reasoning. Raises `TransientError` if there is none."""
         ask = self._from_ollama if self.server.is_ollama else self._from_openai
         thinks = self._thinks
-        text, finish_reason = ask(messages, name, schema, max_tokens, thinks)
+        spare = _THINKING_TOKENS if thinks else 0
+        text, finish_reason = ask(messages, name, schema, max_tokens, spare)
         # Reasoning counts towards the token limit, and some models cannot turn it off.
         if not thinks and (not _answer(text) or (finish_reason == "length" and "{" not in text)):
-            self._thinks = True
-            text, _ = ask(messages, name, schema, max_tokens, True)
+            self._thinks, spare = True, _THINKING_TOKENS
+            text, finish_reason = ask(messages, name, schema, max_tokens, spare)
+        if finish_reason == "length":
+            text, _ = ask(messages, name, schema, max_tokens, 2 * (spare + max_tokens))
         if not _answer(text):
             raise TransientError("its reply has no answer")
         return _answer(text)
 
     def _from_ollama(
-        self, messages: Sequence[Message], _name: str, schema: dict[str, Any], max_tokens: int, thinks: bool
+        self, messages: Sequence[Message], _name: str, schema: dict[str, Any], max_tokens: int, spare: int
     ) -> _Completion:
-        spare = _THINKING_TOKENS if thinks else 0
         options = {"temperature": 0, "num_ctx": self._window + spare, "num_predict": max_tokens + spare}
         body = {"messages": [*map(_for_ollama, messages)], "format": schema, "options": options, "stream": False}
-        reply = self._post("/api/chat", body, {"think": "low" if thinks else False})
+        think = _Parameter("think", {"think": "low" if self._thinks else False}, "think")
+        reply = self._post("/api/chat", body, [[think]])
         return _Completion(_text(reply, "message", "content"), _text(reply, "done_reason"))
 
     def _from_openai(
-        self, messages: Sequence[Message], name: str, schema: dict[str, Any], max_tokens: int, thinks: bool
+        self, messages: Sequence[Message], name: str, schema: dict[str, Any], max_tokens: int, spare: int
     ) -> _Completion:
-        form = {"type": "json_schema", "json_schema": {"name": name, "strict": True, "schema": schema}}
-        body = {"messages": [*map(_for_openai, messages)], "response_format": form}
-        optional = {"temperature": 0, "max_tokens": max_tokens + (_THINKING_TOKENS if thinks else 0)}
-        reply = self._post("/chat/completions", body, optional)
+        strict = {"type": "json_schema", "json_schema": {"name": name, "strict": True, "schema": schema}}
+        with_schema = {"response_format": strict, "messages": [*map(_for_openai, messages)]}
+        # JSON mode takes no schema, and requires the word "JSON" in the prompt.
+        first = messages[0]._replace(text=f"{messages[0].text}\nThe JSON must fit this schema: {json.dumps(schema)}")
+        body = {"messages": [*map(_for_openai, [first, *messages[1:]])]}
+        json_mode = {"response_format": {"type": "json_object"}}
+        formats = [
+            _Parameter("json_schema", with_schema, "response.format|json.schema|structured.output"),
+            _Parameter("json_object", json_mode, "response.format|json.object|json.(mode|output)"),
+        ]
+        limits = [_Parameter(key, {key: max_tokens + spare}, key) for key in ("max_tokens", "max_completion_tokens")]
+        temperature = _Parameter("temperature", {"temperature": 0}, "temperature")
+        reply = self._post("/chat/completions", body, [formats, limits, [temperature]])
         choice = ("choices", 0)
-        return _Completion(_text(reply, *choice, "message", "content"), _text(reply, *choice, "finish_reason"))
+        finish_reason, refusal = _text(reply, *choice, "finish_reason"), _text(reply, *choice, "message", "refusal")
+        if refusal or finish_reason == "content_filter":
+            raise RefusedError(self.server.redacted(refusal)[:300] or "its content filter stopped the reply")
+        return _Completion(_text(reply, *choice, "message", "content"), finish_reason)
 
-    def _post(self, path: str, body: dict[str, Any], optional: dict[str, Any]) -> Any:
-        """Send a request, dropping each `optional` parameter that the server rejects by name."""
+    def _post(self, path: str, body: dict[str, Any], choices: list[list[_Parameter]]) -> Any:
+        """Send a request with the first parameter of each list in `choices` that the server has not rejected."""
         while True:
-            optional = {key: value for key, value in optional.items() if key not in self._refused}
+            allowed = ([it for it in choice if it.name not in self._refused] for choice in choices)
+            sent = [choice[0] for choice in allowed if choice]
+            fields = {key: value for it in sent for key, value in it.fields.items()}
             try:
-                return self.server.post(path, {"model": self.model, **body, **optional})
+                return self.server.post(path, {"model": self.model, **body, **fields})
             except RefusedError as error:
-                if not (named := {key for key in optional if key in str(error)}):
+                if not (named := {it.name for it in sent if re.search(it.rejection, str(error), re.IGNORECASE)}):
                     raise
                 self._refused |= named
 

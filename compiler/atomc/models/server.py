@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from atomc.support.diagnostics import AtomcError, ConfigError, diagnose
+from atomc.support.diagnostics import AtomcError, ConfigError, config_error, diagnose
 from atomc.support.extras import require
 
 T = TypeVar("T")
@@ -29,6 +29,7 @@ class RequestError(Exception):
 
     def __init__(self, cause: str, status: int = 0) -> None:
         super().__init__(f"{status} {cause}" if status else cause)
+        self.status = status
         #: Whether the input was too long. Servers differ in both the status and the wording that they use.
         self.is_about_length = status == 413 or (status not in _BUSY and _TOO_LONG.search(cause) is not None)
 
@@ -49,7 +50,8 @@ class RefusedError(RequestError):
 def with_retries(request: Callable[[], T], sleep: Callable[[float], Any] = time.sleep) -> T:
     """Call `request`, and retry it after a `TransientError`. The last attempt's error is raised as it is.
 
-    The wait doubles with each attempt, unless the server asks for a longer one.
+    The wait doubles with each attempt, unless the server asks for a longer one. Rate limits are counted by the
+    minute, so a 429 is retried until the waits add up to one.
     """
     import tenacity
 
@@ -60,8 +62,14 @@ def with_retries(request: Callable[[], T], sleep: Callable[[float], Any] = time.
         retry_after = error.retry_after if isinstance(error, TransientError) else 0.0
         return min(_LONGEST_WAIT_SECONDS, max(backoff(state), retry_after))
 
+    def stop(state: tenacity.RetryCallState) -> bool:
+        error = state.outcome.exception() if state.outcome else None
+        is_rate_limited = isinstance(error, TransientError) and error.status == 429
+        if is_rate_limited and state.idle_for < 60 * _FIRST_WAIT_SECONDS:
+            return False
+        return state.attempt_number >= _MAX_ATTEMPTS
+
     retry = tenacity.retry_if_exception_type(TransientError)
-    stop = tenacity.stop_after_attempt(_MAX_ATTEMPTS)
     return tenacity.Retrying(sleep=sleep, stop=stop, wait=wait, retry=retry, reraise=True)(request)
 
 
@@ -88,8 +96,17 @@ class Server:
             raise ConfigError(diagnose("config", "the API key in the environment has a space or an invalid character"))
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
         is_local = parts.hostname in ("localhost", "127.0.0.1", "::1")
-        self._client = self._httpx.Client(headers=headers, timeout=timeout, trust_env=not is_local)
-        self._has_answered = False
+        try:
+            self._client = self._httpx.Client(headers=headers, timeout=timeout, trust_env=not is_local)
+        except ImportError:
+            hint = 'install "httpx[socks]", or unset ALL_PROXY, HTTPS_PROXY and HTTP_PROXY'
+            raise config_error("the SOCKS proxy in the environment needs the `socksio` package", hint=hint) from None
+        except (ValueError, self._httpx.InvalidURL):
+            hint = "check ALL_PROXY, HTTPS_PROXY, HTTP_PROXY and NO_PROXY"
+            raise config_error("a proxy setting in the environment is not a supported URL", hint=hint) from None
+        except OSError as error:
+            hint = "check SSL_CERT_FILE and SSL_CERT_DIR"
+            raise config_error(f"cannot load the TLS certificates: {error.strerror}", hint=hint) from None
 
     def close(self) -> None:
         self._client.close()
@@ -109,15 +126,14 @@ class Server:
             reply = response.json()
         # A router that has begun its reply can only report a failure in the body.
         if response.is_success and not _cause(reply):
-            self._has_answered = True
             return reply
         status, cause = response.status_code, self.redacted(_cause(reply) or response.text)[:300].strip()
         if response.is_success:
             raise TransientError(cause)
         if status in (409, *_BUSY) or status >= 500:
             raise TransientError(cause, status, _seconds(response.headers.get("Retry-After", "")))
-        # Once the key has worked, 403 means that a moderation filter rejected this input.
-        if status in (400, 413, 422) or (status == 403 and self._has_answered):
+        # Routers answer 403 when a moderation filter rejects an input.
+        if status in (400, 403, 413, 422):
             raise RefusedError(cause, status)
         hints = {
             401: "set the key in ATOMC_API_KEY",

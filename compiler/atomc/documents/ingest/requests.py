@@ -1,6 +1,7 @@
 """Asking a model questions, with a checkpoint of earlier replies, retries, and a log of every call."""
 
 import hashlib
+import io
 import json
 import threading
 import time
@@ -16,7 +17,7 @@ from atomc.models.server import RefusedError, TransientError, with_retries
 from atomc.support.rendering import render
 
 T = TypeVar("T")
-#: After this many failed questions in a row, the server is taken to be at fault and the run stops.
+#: After this many failed questions in a row, a probe checks whether the server is at fault.
 _MAX_FAILURES_IN_A_ROW = 3
 _JSON_TYPES = {"string": str, "boolean": bool, "array": list}
 
@@ -55,7 +56,7 @@ class ModelClient:
         }
         self._lock = threading.Lock()
         self._failed_in_a_row = 0
-        self._has_succeeded = False
+        self._working_models: set[str] = set()
         self.counts: Counter[str] = Counter()
         self.stop = threading.Event()
 
@@ -78,7 +79,7 @@ class ModelClient:
         try:
             reply, result = self._ask_until_valid(chat, question, accept, source)
         except (TransientError, RefusedError) as error:
-            self._handle_failure(chat, error)
+            self._handle_failure(chat, question, error, source)
             return None
         self._replies[key] = reply
         self._checkpoint.append({"key": key, "reply": reply})
@@ -119,7 +120,8 @@ class ModelClient:
         started, text, cause = time.monotonic(), "", None
         try:
             text = chat.server.redacted(chat.reply(messages, question.task, schema, question.max_tokens))
-            self._failed_in_a_row, self._has_succeeded = 0, True
+            self._failed_in_a_row = 0
+            self._working_models.add(chat.model)
             return text
         except Exception as error:
             cause = str(error)
@@ -133,17 +135,34 @@ class ModelClient:
             exchange = {"prompt": messages[-1].text, "reply": text, "error": cause}
             self._log.append({"event": "call", "model": chat.model, "task": question.task, **about, **when, **exchange})
 
-    def _handle_failure(self, chat: Chat, error: TransientError | RefusedError) -> None:
+    def _handle_failure(
+        self, chat: Chat, question: Question, error: TransientError | RefusedError, source: str
+    ) -> None:
         """Raise if the server is at fault. Otherwise count a fallback, which the next run will ask about again."""
         self._failed_in_a_row += 1
-        is_unreachable = isinstance(error, TransientError) and error.is_unreachable
-        if is_unreachable or not self._has_succeeded or self._failed_in_a_row >= _MAX_FAILURES_IN_A_ROW:
+        if isinstance(error, TransientError) and error.is_unreachable:
             raise chat.server.gave_up(error, chat.model)
+        if chat.model not in self._working_models or self._failed_in_a_row >= _MAX_FAILURES_IN_A_ROW:
+            # A server that answers a harmless question failed because of the document's text.
+            probe = Question("probe", {}, {"ok": {"type": "boolean"}}, 50)
+            message = Message("user", 'Reply with the JSON {"ok": true}.', _blank_png() if question.image else b"")
+            try:
+                self._call(chat, probe, [message], {"source": source, "try": 1})
+            except (TransientError, RefusedError):
+                raise chat.server.gave_up(error, chat.model) from None
         self._count("fallbacks")
 
     def _count(self, name: str) -> None:
         with self._lock:
             self.counts[name] += 1
+
+
+def _blank_png() -> bytes:
+    from PIL import Image
+
+    with io.BytesIO() as file:
+        Image.new("RGB", (64, 64), "white").save(file, "PNG")
+        return file.getvalue()
 
 
 def _parsed(text: str) -> Any:
