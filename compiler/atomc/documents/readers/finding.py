@@ -8,6 +8,7 @@ import re
 import stat
 import sys
 from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -15,6 +16,7 @@ from atomc.documents.document import Format, Raw
 from atomc.documents.readers.registry import BUILT_IN, Readers
 from atomc.support.diagnostics import Diagnostic, Place, diagnose
 from atomc.support.files.disk import shown
+from atomc.support.files.encoding import unicode_encoding
 from atomc.support.files.gitignore import IgnoreRules
 from atomc.support.files.walk import real_path, walk
 
@@ -138,11 +140,16 @@ def read_stream(
     """Read an open file as `read` does. Its format is `known`, or else detected, or else `otherwise`."""
     head = file.read(4096)
     is_pdf = head.startswith(b"%PDF-") and (known is None or known in BUILT_IN.by_name)
-    kind = "pdf" if is_pdf else known or _detect_format(head.removeprefix(codecs.BOM_UTF8)) or otherwise
+    encoding = unicode_encoding(head)
+    sample = head.decode(encoding, "replace").removeprefix("\ufeff").encode()
+    kind = "pdf" if is_pdf else known or _detect_format(sample) or otherwise
     if kind == "mbox":
-        if b"\r" in head and b"\n" not in head:
-            head, file = head.replace(b"\r", b"\n"), io.BufferedReader(_WithLf(file))
-        yield from _messages(head.removeprefix(codecs.BOM_UTF8) + file.readline(MAX_BYTES), file, name)
+        blocks: Iterator[bytes] = chain([head], iter(lambda: file.read(2**16), b""))
+        if encoding != "UTF-8":
+            blocks = map(str.encode, codecs.iterdecode(blocks, encoding, "replace"))
+        if b"\r" in sample and b"\n" not in sample:  # An old Mac mailbox.
+            blocks = (block.replace(b"\r", b"\n") for block in blocks)
+        yield from _messages(io.BufferedReader(_BlockStream(blocks)), name)
         return
     limit = MAX_PDF_BYTES if kind == "pdf" else MAX_BYTES
     pieces, size = [head], len(head)
@@ -152,17 +159,19 @@ def read_stream(
     yield Raw(name, kind, b"".join(pieces)) if size <= limit else _too_large(Place(name), limit)
 
 
-class _WithLf(io.RawIOBase):
-    """Converts CR to LF while reading, for old Mac mailboxes."""
+class _BlockStream(io.RawIOBase):
+    """A stream of the bytes that an iterator yields."""
 
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks = blocks
+        self._rest = b""
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self._file.read(len(buffer)).replace(b"\r", b"\n")
+        block = self._rest or next(self._blocks, b"")
+        data, self._rest = block[: len(buffer)], block[len(buffer) :]
         buffer[: len(data)] = data
         return len(data)
 
@@ -175,8 +184,8 @@ def _detect_format(head: bytes) -> Format | None:
     return "eml" if _MAIL.match(head) and re.search(rb"(?mi)^from:", head) else None
 
 
-def _messages(head: bytes, file: BinaryIO, name: str) -> Iterator[Raw | Diagnostic]:
-    """Yield the messages of a mailbox, whose first lines are in `head` and the rest in `file`."""
+def _messages(file: BinaryIO, name: str) -> Iterator[Raw | Diagnostic]:
+    """Yield the messages of a mailbox."""
     lines: list[bytes] = []
     size, first = 0, 1
 
@@ -187,14 +196,14 @@ def _messages(head: bytes, file: BinaryIO, name: str) -> Iterator[Raw | Diagnost
             yield Raw(name, "eml", _ESCAPED_FROM.sub(rb"\1", data) if b">From " in data else data, first)
 
     number = 0
-    for stream in (io.BytesIO(head), file):
-        while line := stream.readline(2**20):
-            number += line.endswith(b"\n")
-            if line.startswith(b"From ") and (number == 1 or _MBOX_SEPARATOR.match(line[:300])):
-                yield from finished()
-                lines, size, first = [], 0, number
-            elif (size := size + len(line)) <= MAX_BYTES:
-                lines.append(line)
+    while line := file.readline(2**20):
+        line = line if number else line.removeprefix(codecs.BOM_UTF8)
+        number += line.endswith(b"\n")
+        if line.startswith(b"From ") and (number == 1 or _MBOX_SEPARATOR.match(line[:300])):
+            yield from finished()
+            lines, size, first = [], 0, number
+        elif (size := size + len(line)) <= MAX_BYTES:
+            lines.append(line)
     yield from finished()
     if first == 1 and not b"".join(lines).strip():
         yield diagnose("no-text", "this mailbox is empty", Place(name))
