@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection
 
 from atomc.documents.readers.replies import without_replies, without_signature
 
-_CODE = re.compile(r"(?ms)(^[ \t]*(`{3,}|~{3,})[^\n`]*\n.*?(?:^[ \t]*\2[`~]*[ \t\r]*$|\Z)|`[^`\n]{1,500}`)")
+_CODE = re.compile(r"(?ms)(^[ \t]*(`{3,}|~{3,})[^\n`]*\n.*?(?:^[ \t]*\2[`~]*[ \t\r]*$|\Z)|(?<!\\)`[^`\n]{1,500}`)")
 
 #: Stands in for a piece of code. Decoded text never holds a lone surrogate.
 _PLACEHOLDER = "\ud800"

@@ -9,10 +9,6 @@ from atomc.support.files.encoding import unicode_encoding
 
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _BINARY_SAMPLE = 65536
-#: The encodings that chardet chooses from. Rarer ones would mostly win by accident.
-_COMMON = ["cp1252", "cp1250", "cp1251", "koi8-r", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"]
-_COMMON += ["cp932", "euc-jp", "gb18030", "big5", "cp949", "mac-roman", "utf-8"]
-_NON_ASCII_RUN = re.compile(rb"(?s)[\x80-\xff](?:.{0,200}[\x80-\xff])*+")
 
 
 class Decoded(NamedTuple):
@@ -29,7 +25,7 @@ def is_binary(text: str) -> bool:
 
 
 def decode(data: bytes, label: str | None = None) -> Decoded:
-    """Decode a document as Unicode, or as its charset `label` says, or else as chardet detects."""
+    """Decode a document as Unicode, or as its charset `label` says, or else as a browser would guess."""
     if (encoding := unicode_encoding(data)) != "UTF-8":
         return Decoded(data.decode(encoding, "replace").removeprefix("\ufeff"))
     data = data.removeprefix(codecs.BOM_UTF8)
@@ -37,16 +33,17 @@ def decode(data: bytes, label: str | None = None) -> Decoded:
     declared = _codec(label) if label else "utf-8"
     for encoding in (declared, "utf-8") if data.isascii() else ("utf-8", declared):
         with contextlib.suppress(ValueError, LookupError):
-            # The round trip rejects the lone surrogates that some codecs, such as UTF-7, can produce.
-            text = data.decode(encoding)
-            return Decoded(text if encoding == "utf-8" else text.encode().decode())
-    import chardet
+            if encoding != "utf-8":
+                # The round trip rejects the lone surrogates that some codecs, such as UTF-7, can produce.
+                return Decoded(data.decode(encoding).encode().decode())
+            # A file may be cut off inside its last character, unless that would be its only one outside ASCII.
+            text, used = codecs.utf_8_decode(data, "strict", data[:-3].isascii())
+            return Decoded(text + data[used:].decode(errors="replace"))
+    from turbohtml.detect import detect
 
-    # chardet scores only the first 16 kB of its input, so it gets the parts that are not plain ASCII.
-    parts = (b"\n" + data[max(0, run.start() - 100) : run.end() + 100] for run in _NON_ASCII_RUN.finditer(data))
-    found = chardet.detect(b"".join(parts), include_encodings=_COMMON, prefer_superset=True, compat_names=False)
-    guess = found["encoding"] or "cp1252"
-    return Decoded(data.decode(guess, "replace"), guess)
+    # Without any `<`, the detector does not obey a `<meta>` tag, which has failed above or is only quoted.
+    guess = detect(data.replace(b"<", b" "))
+    return Decoded(data.decode(guess.codec or "cp1252", "replace"), guess.encoding)
 
 
 def _codec(label: str) -> str:

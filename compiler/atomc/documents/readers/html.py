@@ -1,42 +1,60 @@
-"""Converting HTML to Markdown, so that the chunker sees its headings, lists, tables and code."""
+"""Converting HTML to Markdown. turbohtml converts; this module chooses what to leave out and what to rewrite first."""
 
+import copy
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection
+from html.entities import html5
 from typing import NamedTuple
+from xml.etree import ElementTree
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+import turbohtml
+from turbohtml import Element, Markdown, Node, Text
 
-from atomc.support.text.markdown import fenced, hang, inline_code
+from atomc.documents.readers.formulas import formula_text
 
-MAX_DEPTH = 2000
-#: Deeper elements are flattened to their text, to stay within Python's recursion limit.
-_DEEPEST_STRUCTURE = 120
 #: These limits on `colspan`, `rowspan` and repeated cells keep a small page from becoming a huge table.
 _LONGEST_SPAN = 50
 _LONGEST_REPEATED = 200
-_NOT_RENDERED = frozenset(["head", "script", "style", "template", "svg", "iframe", "title", "-comment", "-doctype"])
-_BLOCKS = frozenset(
-    "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer form "  # noqa: SIM905
-    "header hr legend li main nav option p section summary table tbody td tfoot th thead tr".split()
+#: The content of this element is written without escapes.
+_VERBATIM = "atomc-verbatim"
+_NOT_SHOWN = (
+    "head, script, style, template, svg, iframe, title, a.headerlink, body [hidden]:not([hidden=until-found i])"
 )
-_HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
-_SPACES = re.compile(r"[ \t\r\n\f]+")
-_CHARSET = re.compile(rb"""(?i)<meta[^>]{0,200}?charset\s*=\s*["']?([\w-]+)|<\?xml[^>]{0,50}encoding=["']([\w-]+)""")
-_NESTING = re.compile(r"<(/?)(?:div|span|blockquote|section|table|ul|ol|dl|b|i|em|strong)[\s>]", re.IGNORECASE)
+_BLOCKS = "p, div, li, tr, dt, dd, h1, h2, h3, h4, h5, h6"
+_HEADINGS = ":is(h1, h2, h3, h4, h5, h6)"
 #: The CSS selectors of the quotes and signatures that mail programs mark.
 _MAIL_PARTS = {
     "quotes": "blockquote[type=cite], .gmail_quote, .gmail_attr, .yahoo_quoted, .moz-cite-prefix, .protonmail_quote",
     "signatures": ".gmail_signature, .gmail_signature_prefix, .moz-signature, #Signature, #AppleMailSignature",
 }
-
-
-class TooDeepError(Exception):
-    """Raised when a page nests deeper than `MAX_DEPTH`. Parsing time grows with the square of the depth."""
+#: KaTeX, MathJax and MediaWiki draw a formula beside its MathML or TeX.
+_DRAWN_FORMULAS = ".katex, mjx-container, .mwe-math-element, .MathJax, .MathJax_CHTML, .MathJax_SVG, .MathJax_Preview"
+_LINE_NUMBERS = (
+    "[class*=lineno i], [class*=line-num], [class*=linenum i], [class*=gutter], .ln, .lnt, .lnr, [style*=select]"
+)
+_CHARSET = re.compile(rb"""(?i)<meta[^>]{0,200}?charset\s*=\s*["']?([\w-]+)|<\?xml[^>]{0,50}encoding=["']([\w-]+)""")
+_XHTML = re.compile(r"""<\?xml\s|<html[^>]*\sxmlns=["']http://www.w3.org/1999/xhtml""")
+_HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_CLASS_RULE = re.compile(r"(?:^|(?<=}))\s*+(\w*\.[A-Za-z][\w-]*)\s*\{[^{}]*line-through")
+#: turbohtml escapes more than Markdown needs. In text that cannot be markup, an escape would only break a search or a
+#: copy. So there these characters are swapped for Unicode's noncharacters during the conversion.
+_MASK = {ord(character): 0xFDD0 + at for at, character in enumerate("_\\[]*~.-+#")}
+_HARMLESS = re.compile(
+    r"""https?://[^\s*\[\]\\]+
+    | (?<=[^\W_]) _++ (?=[^\W_])      # snake_case
+    | \\ (?=[^\W_])                   # C:\dir
+    | \[ [\w ,.-]*+ \] (?![(:\[])     # a[0]
+    | (?<=\w) [ ]\*[ ]                # 2 * 3
+    | (?<=\d) \. (?=\d)               # 1.5
+    | (?<![\w~]) (?:--|[-+~\#]) (?=[^\W_])  # -5, --flag, ~3
+    """,
+    re.VERBOSE,
+)
 
 
 class _Cell(NamedTuple):
-    text: str
+    element: Element
     rows_left: int
 
 
@@ -47,151 +65,207 @@ def declared_charset(data: bytes) -> str | None:
 
 def html_text(source: str, mail_steps: Collection[str], removed: Counter[str]) -> str:
     """Convert a page to Markdown. Marked `quotes` and `signatures` are left out if `mail_steps` names them."""
-    depth = 0
-    for closes in _NESTING.findall(source):
-        if (depth := max(0, depth + (-1 if closes else 1))) > MAX_DEPTH:
-            raise TooDeepError
+    html = _from_xhtml(source) if _XHTML.search(source, 0, 2000) else source
     # Escape `&` in bare URLs, where the HTML standard would read `&copy=2` as `©=2`.
-    page = LexborHTMLParser(re.sub(r"&(?=\w+=)", "&amp;", source))
-    if page.body is None:
-        return ""
-    text = _blocks(page.body, 0)
+    page = parse(re.sub(r"&(?=\w+=)", "&amp;", html))
+    title = page.select_one("head > title")
+    heading = title.text.strip() if title and not page.select_one("h1") else ""
+    text = to_markdown(page)
     removed["html"] += max(0, len(source) - len(text))
     for step, selector in _MAIL_PARTS.items():
-        if step in mail_steps and (parts := page.css(selector)):
-            for part in parts:
-                part.attrs["hidden"] = "hidden"
-            rest = _blocks(page.body, 0) or text
+        if step in mail_steps and page.select_one(selector):
+            rest = _render(page.remove(selector)) or text
             removed[step] += len(text) - len(rest)
             text = rest
-    title = page.css_first("head > title")
-    if title and (words := _SPACES.sub(" ", title.text()).strip()) and text and not page.css_first("h1"):
-        return f"# {words}\n\n{text}"
+    return f"{to_markdown(Element('h1', None, [Text(heading)]))}\n\n{text}" if heading and text else text
+
+
+def parse(html: str) -> Node:
+    return turbohtml.parse(html, positions=False)
+
+
+def to_markdown(page: Node) -> str:
+    """Convert a parsed page, which is changed in the process."""
+    _rewrite_formulas(page)
+    _mark_struck_text(page)
+    page.remove(_NOT_SHOWN)
+    for element in page.select("body [style*=none i]"):
+        if _HIDDEN.search(element.attr("style") or ""):
+            element.extract()
+    _rewrite_code(page)
+    for table in page.select("table"):
+        _rewrite_table(table)
+    _rewrite_links(page)
+    for element in page.select(f"{_HEADINGS} br"):
+        element.replace_with(Text(" "))
+    for element in page.select("option"):
+        element.tag = "p"
+    for element in page.select("img[alt]"):
+        element.replace_with(Text(f" {element.attr('alt')} "))
+    page.remove("img, hr")
+    for node in page.descendants:
+        if isinstance(node, Text) and _HARMLESS.search(node.data):
+            node.data = _HARMLESS.sub(lambda found: found[0].translate(_MASK), node.data)
+    return _render(page)
+
+
+def _render(page: Node) -> str:
+    return _unmasked(page.to_markdown(_OPTIONS))
+
+
+def _unmasked(text: str) -> str:
+    for character, mask in _MASK.items():
+        text = text.replace(chr(mask), chr(character))
     return text
 
 
-def _blocks(parent: LexborNode, depth: int, between: str = "\n\n") -> str:
-    done: list[str] = []
-    line: list[str] = []
-    _walk(parent, depth, done, line)
-    _end_paragraph(done, line)
-    return between.join(done)
+def _from_xhtml(source: str) -> str:
+    """Rewrite XHTML as HTML, where `<script/>` would not be closed. A page that is not well-formed is HTML already."""
+
+    def numeric(entity: re.Match[str]) -> str:
+        return "".join(f"&#{ord(it)};" for it in html5[entity[1]]) if entity[1] in html5 else entity[0]
+
+    try:
+        root = ElementTree.fromstring(re.sub(r"(?s)<!\[CDATA\[.*?(?:]]>|\Z)|&(\w+;)", numeric, source.lstrip()))
+        for element in root.iter():
+            element.tag = element.tag.rpartition("}")[2]
+        return ElementTree.tostring(root, "unicode", "html")
+    except (ElementTree.ParseError, RecursionError):
+        return source
 
 
-def _end_paragraph(done: list[str], line: list[str]) -> None:
-    text = "\n".join(re.sub("  +", " ", part).strip(" ") for part in "".join(line).split("\n")).strip("\n")
-    if text.strip():
-        done.append(text)
-    line.clear()
+def verbatim(text: str) -> Element:
+    return Element(_VERBATIM, None, [Text(" ".join(text.split()))])
 
 
-def _walk(parent: LexborNode, depth: int, done: list[str], line: list[str]) -> None:
-    """Add an element's content to `done`, the finished blocks, and to `line`, the current paragraph."""
-    for node in parent.iter(include_text=True):
-        tag = node.tag or ""
-        if tag == "-text":
-            line.append(_SPACES.sub(" ", node.text_content or ""))
-        elif tag in _NOT_RENDERED or not tag[:1].isalpha() or _is_hidden(node):
+def _rewrite_formulas(page: Node) -> None:
+    """Replace each formula by its text, once."""
+    scripts = page.select("script[type^='math/tex']")
+    for script in scripts:
+        script.replace_with(verbatim(f"${script.text.strip()}$"))
+    for drawn in page.select(_DRAWN_FORMULAS):
+        if scripts and "MathJax" in (drawn.attr("class") or "") and drawn.tag != "mjx-container":
+            drawn.extract()
+        elif math := drawn.select_one("math"):
+            drawn.replace_with(math.extract())
+    for math in page.select("math"):
+        math.replace_with(verbatim(formula_text(math)))
+    for tex in page.select(".math:not(:has(*)), .arithmatex:not(:has(*))"):
+        if tex.text.lstrip().startswith(("\\", "$")):
+            tex.wrap_children(Element(_VERBATIM))
+
+
+def _mark_struck_text(page: Node) -> None:
+    """Put `<del>` around text that a style strikes out, and inside the blocks of a struck element."""
+    classes = [name for style in page.select("style") for name in _CLASS_RULE.findall(style.text)]
+    for element in page.select(", ".join(["del, s, strike, [style*=line-through i], .line-through", *classes[:100]])):
+        if element.tag in ("del", "s", "strike"):
+            element.tag = "span"
+        if element.closest("del"):
             continue
-        elif depth > _DEEPEST_STRUCTURE:
-            node.strip_tags(["script", "style"])
-            line.append(_SPACES.sub(" ", node.text(separator=" ")))
-        elif (block := _structure(node, tag, depth + 1)) is not None:
-            _end_paragraph(done, line)
-            if block.strip():
-                done.append(block)
-        elif tag in _BLOCKS:
-            _end_paragraph(done, line)
-            _walk(node, depth + 1, done, line)
-            _end_paragraph(done, line)
+        if not element.select_one(_BLOCKS):
+            element.wrap_children(Element("del"))
+            continue
+        for node in list(element.descendants):
+            if isinstance(node, Text) and node.data.strip():
+                node.wrap(Element("del"))
+
+
+def _rewrite_code(page: Node) -> None:
+    """Remove highlighters' line numbers, and end each line that is an element with a line break."""
+    for gutter in page.select(f"pre :is({_LINE_NUMBERS}):not(code), td:is({_LINE_NUMBERS}):has(pre)"):
+        if "".join(gutter.text.split()).rstrip(":|.").isdecimal():
+            gutter.extract()
+    for block in page.select("pre"):
+        for line_break in block.select("br"):
+            line_break.replace_with(Text("\n"))
+        # Inner elements come first, so that nested ones end their line only once.
+        for line in reversed(block.select("div, p, li, tr, .line, .token-line, .code-line")):
+            following = line.next_sibling
+            if not line.text.endswith("\n") and not (following and following.text.startswith("\n")):
+                line.append(Text("\n"))
+        code = block.select_one("code")
+        language = re.search(r"\blang(?:uage)?-([\w+#-]+)", f"{block.attr('class')} {code and code.attr('class')}")
+        text = block.text.strip("\n")
+        block.clear()
+        if text.strip():
+            block.append(Element("code", {"class": f"language-{language[1]}"} if language else None, [Text(text)]))
         else:
-            _inline(node, tag, depth + 1, done, line)
+            block.extract()
 
 
-def _is_hidden(node: LexborNode) -> bool:
-    attributes = node.attributes
-    return "hidden" in attributes or _HIDDEN.search(attributes.get("style") or "") is not None
+def _rewrite_table(table: Element) -> None:
+    """Turn a layout table (one row, one column or nested blocks) into paragraphs, and any other into a plain grid."""
+    rows = table.select(":scope > tr, :scope > * > tr")
+    for caption in table.select(":scope > caption"):
+        caption.tag = "p"
+        table.insert_before(caption.extract())
+    is_grid = len(rows) > 1 and any(len(_cells(row)) > 1 for row in rows)
+    if not is_grid or table.attr("role") == "presentation" or table.select_one("table, pre, h1, h2, h3"):
+        sections = table.select(":scope > :is(thead, tbody, tfoot)")
+        for element in [table, *sections, *rows, *(cell for row in rows for cell in _cells(row))]:
+            element.tag = "div"
+    elif table.select_one("[rowspan], [colspan]"):
+        above: dict[int, _Cell] = {}
+        for row in rows:
+            above = _fill_spans(row, above)
 
 
-def _inline(node: LexborNode, tag: str, depth: int, done: list[str], line: list[str]) -> None:
-    if tag == "br":
-        line.append("\n")
-    elif tag == "img":
-        line.append(f" {alt} " if (alt := _SPACES.sub(" ", node.attributes.get("alt") or "")) else "")
-    elif tag == "code" and (code := _SPACES.sub(" ", node.text()).strip()):
-        line.append(inline_code(code))
-    else:
-        blocks, pieces = len(done), len(line)
-        _walk(node, depth, done, line)
-        words = "".join(line[pieces:])
-        address = "".join((node.attributes.get("href") or "").split()) if tag == "a" else ""
-        if len(done) == blocks and words.strip():
-            if address.startswith(("http://", "https://")) and words.strip() != address:
-                line[pieces:] = [words.replace(words.strip(), f"[{words.strip()}]({address})")]
-            elif tag in ("del", "s", "strike"):
-                line[pieces:] = [words.replace(words.strip(), f"~~{words.strip()}~~")]
-            elif tag == "sup" and words.strip("-−+").isdigit():
-                line[pieces:] = [f"^{words}"]  # Run together, 10 and 6 would read as 106.
+def _cells(row: Element) -> list[Element]:
+    return [cell for cell in row.children if isinstance(cell, Element) and cell.tag in ("td", "th")]
 
 
-def _structure(node: LexborNode, tag: str, depth: int) -> str | None:
-    """Return the Markdown of a heading, code block, list or table, or None for any other element."""
-    if tag in ("h1", "h2", "h3", "h4", "h5", "h6"):
-        title = _SPACES.sub(" ", _blocks(node, depth))
-        return title and f"{'#' * int(tag[1])} {title}"
-    if tag == "pre":
-        for line_break in node.css("br"):
-            line_break.replace_with("\n")
-        code = node.text().strip("\n")
-        return code.strip() and fenced(code)
-    if tag in ("ul", "ol"):
-        return _list(node, depth)
-    return _table(node, depth) if tag == "table" else None
+def _fill_spans(row: Element, above: dict[int, _Cell]) -> dict[int, _Cell]:
+    """Give a row one cell for each column. A cell that spans rows is repeated, so that each row can be read alone."""
+    cells = {at: _Cell(_repeated(cell), left - 1) for at, (cell, left) in above.items() if left > 1}
+    column = 0
+    for cell in _cells(row):
+        while column in cells:
+            column += 1
+        width, height = _pop_span(cell, "colspan"), _pop_span(cell, "rowspan")
+        for at in range(width if column < _LONGEST_SPAN else 1):
+            cells[column] = _Cell(Element("td") if at else cell, height)
+            column += 1
+    row.clear()
+    row.extend([cells[at].element if at in cells else Element("td") for at in range(max(cells, default=-1) + 1)])
+    return cells
 
 
-def _list(node: LexborNode, depth: int) -> str | None:
-    children = [child for child in node.iter(include_text=True) if child.tag == "li" or child.text().strip()]
-    if any(child.tag != "li" for child in children):
-        return None
-    items = filter(None, (_blocks(item, depth, "\n") for item in children if not _is_hidden(item)))
-    start = node.attributes.get("start") or ""
-    first = int(start) if start.isdecimal() and len(start) < 9 else 1
-    return "\n".join(hang(f"{at}. " if node.tag == "ol" else "- ", item) for at, item in enumerate(items, first))
+def _repeated(cell: Element) -> Element:
+    return copy.deepcopy(cell) if len(cell.text) <= _LONGEST_REPEATED else Element("td", None, [Text("〃")])
 
 
-def _table(node: LexborNode, depth: int) -> str | None:
-    """Return a Markdown table, or None for a layout table: one with one row or column, or with nested blocks."""
-    if len(node.css("table")) > 1 or node.css_first("pre, h1, h2, h3") or node.attributes.get("role") == "presentation":
-        return None
-    cells = [[cell for cell in row.iter() if cell.tag in ("td", "th")] for row in node.css("tr") if not _is_hidden(row)]
-    if max(map(len, cells), default=0) < 2 or len(cells) < 2:
-        return None
-    rows = list(_grid(filter(None, cells), depth))
-    width = max(map(len, rows))
-    rows[0:1] = [rows[0] + [""] * (width - len(rows[0])), ["---"] * width]
-    caption = node.css_first("caption")
-    return (f"{_blocks(caption, depth)}\n\n" if caption else "") + "\n".join(f"| {' | '.join(row)} |" for row in rows)
+def _pop_span(cell: Element, attribute: str) -> int:
+    given = str(cell.attrs.pop(attribute, "")).strip()
+    return max(1, min(int(given[:9]), _LONGEST_SPAN)) if given.isdecimal() else 1
 
 
-def _grid(rows: Iterable[list[LexborNode]], depth: int) -> Iterator[list[str]]:
-    """Yield each row's texts by column. A cell that spans rows is repeated, so that each row can be read alone."""
-    above: dict[int, _Cell] = {}
-    for row in rows:
-        spans = {column: _Cell(text, left - 1) for column, (text, left) in above.items() if left > 1}
-        column = 0
-        for cell in row:
-            while column in spans:
-                column += 1
-            text = _SPACES.sub(" ", _blocks(cell, depth)).replace("|", "\\|")
-            for at in range(_span(cell, "colspan") if column < _LONGEST_SPAN else 1):
-                spans[column] = _Cell("" if at else text, _span(cell, "rowspan"))
-                column += 1
-        yield [spans[at].text if at in spans else "" for at in range(max(spans) + 1)]
-        above = {
-            at: _Cell(text if len(text) <= _LONGEST_REPEATED else "〃", left) for at, (text, left) in spans.items()
-        }
+def _rewrite_links(page: Node) -> None:
+    """Reduce a link to its text if it leads nowhere outside the page, or if the text is the address."""
+    page.strip_tags(f"{_HEADINGS} a:not([href^=http]), a:has({_BLOCKS}):not([href^=http])")
+    for link in page.select("a"):
+        address, words = (link.attr("href") or "").strip(), link.text.strip()
+        link.attrs.pop("title", None)
+        is_empty = not words and not link.select_one("img[alt]:not([alt=''])")
+        if is_empty or re.match(r"(?i)$|#|javascript:|data:|cid:", address) or address in (words, f"mailto:{words}"):
+            link.unwrap()
 
 
-def _span(cell: LexborNode, attribute: str) -> int:
-    given = (cell.attributes.get(attribute) or "").strip()
-    return min(int(given[:9]), _LONGEST_SPAN) or 1 if given.isdecimal() else 1
+def _script(element: Element, text: str) -> str:
+    """Write a subscript or superscript apart from its base: run together, 10 and 6 would read as 106."""
+    text = _unmasked(text).strip()
+    # Ordinals, trademark signs and references to notes are clear as they are.
+    if re.fullmatch(r"|st|nd|rd|th|\\?\[.*|[®™©†‡]|\\\*", text):
+        return text
+    mark = "_" if element.tag == "sub" else "^"
+    following = element.next_sibling
+    space = " " if following and following.text[:1].isalnum() else ""
+    return mark + (text if re.fullmatch(r"[-−+]?\w+", text) else f"({text})") + space
+
+
+_OPTIONS = Markdown(
+    # Bold and italic marks cost tokens, and tell a model little.
+    inline=Markdown.Inline(strong="", emphasis=""),
+    tables=Markdown.Tables(cell_blocks="text"),
+    converters={"sub": _script, "sup": _script, "br": lambda *_: "\n", _VERBATIM: lambda element, _: element.text},
+)

@@ -110,36 +110,27 @@ def read_html(file: OpenFile) -> Document:
     from atomc.documents.readers import html
 
     loader, text = file.loader, file.text(html.declared_charset(file.data))
-    try:
-        if "html" in loader.steps or loader.cleans is False:
-            text = html.html_text(text, (), loader.tally)
-    except (html.TooDeepError, RecursionError):
-        raise file.failure("too-large", "this document nests too deeply") from None
+    if "html" in loader.steps or loader.cleans is False:
+        text = html.html_text(text, (), loader.tally)
     return Document(file.name, clean(text, loader.steps - {"html", "quotes", "signatures"}, loader.tally))
 
 
 def read_mail(file: OpenFile) -> Document:
-    from atomc.documents.readers import html, mail
+    from atomc.documents.readers import mail
 
     loader = file.loader
     if b"\0" in file.data[:200]:
         file.text()  # Raises if the message is binary.
     try:
         return mail.read_message(file.raw, loader.steps | ({"html"} if loader.cleans is False else set()), loader.tally)
-    except mail.EncryptedError:
-        raise ReadError("this message is encrypted") from None
-    except (html.TooDeepError, RecursionError):
+    except RecursionError:
         raise file.failure("too-large", "this document nests too deeply") from None
 
 
 def read_pdf(file: OpenFile) -> Document:
-    from atomc.documents.readers.pdf import PdfError, page_texts
+    from atomc.documents.readers.pdf import page_texts
 
-    try:
-        pages = page_texts(file.data)
-    except PdfError as error:
-        raise ReadError(str(error)) from None
-    loader = file.loader
+    loader, pages = file.loader, page_texts(file.data)
     steps = loader.steps if loader.cleans else loader.steps & _PDF_STEPS
     pages = [clean(page, steps, loader.tally).strip() for page in pages]
     if any(pages) and (blank := [str(number) for number, page in enumerate(pages, 1) if not page]):

@@ -12,14 +12,15 @@ from email.message import Message
 from atomc.documents.document import Document, Raw
 from atomc.documents.readers.cleaning import clean
 from atomc.documents.readers.decoding import decode
+from atomc.documents.readers.replies import may_be_forward
+from atomc.language.kinds.reader import ReadError
 
-_FORWARD = re.compile(r"\s*(?:fwd?|wg|tr|rv)\s*:", re.IGNORECASE)
+#: The steps that do not apply to a forwarded message, whose quoted text is the content.
+_REPLY_STEPS = {"quotes", "signatures"}
 _SOFT_BREAK = re.compile(r"(?m)^(?!>|-- \r?$)(.*) \r?\n(?=[^\r\n>])")
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
-
-
-class EncryptedError(Exception):
-    """Raised when the message is encrypted."""
+#: The ASN.1 identifier of PKCS #7 signed data, which wraps the text without encrypting it.
+_SIGNED_DATA = bytes.fromhex("06092a864886f70d010702")
 
 
 def read_message(raw: Raw, steps: Collection[str], tally: Counter[str]) -> Document:
@@ -30,12 +31,12 @@ def read_message(raw: Raw, steps: Collection[str], tally: Counter[str]) -> Docum
     # The default `compat32` policy is five times as fast as the newer one, and never raises on a bad header.
     message = email.message_from_bytes(data.lstrip(b"\r\n") if b"\n" in data else data.replace(b"\r", b"\n"))
     if message.get_content_type() in _ENCRYPTED:
-        raise EncryptedError
+        if _SIGNED_DATA in _payload(message)[:32]:
+            raise ReadError("this message is wrapped in an opaque S/MIME signature; save it as clear-signed or as text")
+        raise ReadError("this message is encrypted")
     subject = _header(message, "Subject")
-    # In a forwarded message, the quoted text is the content.
-    steps = set(steps) - ({"quotes", "signatures"} if _FORWARD.match(subject) else set())
     parts = list(_text_parts(message, tally))
-    text = "\n\n".join(filter(str.strip, (_text(part, steps, tally) for part in parts)))
+    text = "\n\n".join(filter(str.strip, (_text(part, subject, set(steps), tally) for part in parts)))
     message_id = _header(message, "Message-ID") or (
         f"sha256:{hashlib.sha256(data).hexdigest()[:24]}" if raw.line else None
     )
@@ -82,15 +83,23 @@ def _best_alternative(alternatives: list[Message]) -> list[Message]:
     return choices[-1] if is_stub else choices[0]
 
 
-def _text(part: Message, steps: set[str], tally: Counter[str]) -> str:
+def _payload(part: Message) -> bytes:
     payload = part.get_payload(decode=True)
-    data = payload if isinstance(payload, bytes) else b""
+    return payload if isinstance(payload, bytes) else b""
+
+
+def _text(part: Message, subject: str, steps: set[str], tally: Counter[str]) -> str:
+    data = _payload(part)
     if part.get_content_subtype() == "html" and "html" in steps:
         from atomc.documents.readers.html import declared_charset, html_text
 
-        text = html_text(decode(data, part.get_content_charset() or declared_charset(data)).text, steps, tally)
-        return clean(text, steps - {"html"}, tally)
+        source = decode(data, part.get_content_charset() or declared_charset(data)).text
+        if may_be_forward(subject, html_text(source, (), Counter())):
+            steps -= _REPLY_STEPS
+        return clean(html_text(source, steps, tally), steps - {"html"}, tally)
     text = decode(data, part.get_content_charset()).text
+    if may_be_forward(subject, text):
+        steps -= _REPLY_STEPS
     if str(part.get_param("format", "")).lower() == "flowed":
         space = "" if str(part.get_param("delsp", "")).lower() == "yes" else " "
         text = _SOFT_BREAK.sub(lambda line: line[1] + space, text)

@@ -7,16 +7,33 @@ _ATTRIBUTION = re.compile(rf"(?m)^(?:(?:On|Am|Le|El|Il|Em|Op) [^\n]{{0,200}}\n)?
 _QUOTE_OR_FENCE = re.compile(r"(?ms)^(`{3,}|~{3,}).*?(?:^\1|\Z)|(?:^>[^\n]*(?:\n|\Z))++")
 _COMPARISON = re.compile(r">=? ?[-$€£]?\d[^\n]*\n?\Z|>>> [^\n]*[(=]")
 _EARLIER = re.compile(
-    r"(?mi)^-{3,} ?(?:Original Message|Ursprüngliche Nachricht|Message d'origine|Mensaje original) ?-{3,}[ \r]*$"
-    r"|^(?:_{10,}\s+)?(?:From|Von|De): [^\n]+\n(?:Sent|Gesendet|Envoyé|Enviado) ?: [^\n]+\n(?:To|An|À|Para) ?: "
+    r"(?mi)^\\?-{3,} ?(?:Original Message|Ursprüngliche Nachricht|Message d'origine|Mensaje original) ?-{3,}[ \r]*$"
+    r"|^(?:(?:\\?_){10,}\s+)?(?:From|Von|De): [^\n]+\n(?:Sent|Gesendet|Envoyé|Enviado) ?: [^\n]+\n(?:To|An|À|Para) ?: "
 )
-_DELIMITER = re.compile(r"(?m)^--( ?)\r?$")
+#: A subject's first prefix, such as `Re:`, after any tags such as `[EXTERNAL]`.
+_PREFIX = re.compile(r"(?:\s*[\[(*][^\])*]*[\])*]+)*+\s*(\w+)(?:\[\d+\])?\s?[:：]")
+_REPLY_PREFIX = re.compile(r"(?i)re|aw|sv|antw|r|res|rif|odp|ynt|отв|回复|回覆|答复|返信|회신")
+_FORWARDED = re.compile(
+    r"(?mi)^(?:\\?-{2,}|Begin|Anfang der|Début du|Inicio del) ?"
+    r"(?:forwarded|weitergeleitete|message (?:transféré|réexpédié)|mensaje reenviado)"
+)
+_HEADER_BLOCK = re.compile(r"(?m)^[> ]*\w{1,12} ?[:：] ?[^\n]*@[^\n]*\n[> ]*\w{1,12} ?[:：]")
+_DELIMITER = re.compile(r"(?m)^\\?--( ?)\r?$")
 _CONTACT = re.compile(r"\w@\w|https?://|www\.|\+\d|\d{3}[ .-]\d{4}")
 _DEVICE = re.compile(
     r"(?m)^(?:Sent from my (?:iPhone|iPad|Android|Galaxy|Samsung|BlackBerry|phone|mobile)"
     r"|Get Outlook for )[^\n.]{0,40}\.?\s*\Z"
 )
 _LONGEST_SIGNATURE = 15
+
+
+def may_be_forward(subject: str, text: str) -> bool:
+    """Return whether a message's quoted text may be its content. Only a reply's is known to be history."""
+    if _FORWARDED.search(text):
+        return True
+    if prefix := _PREFIX.match(subject):
+        return not _REPLY_PREFIX.fullmatch(prefix[1])
+    return bool(_EARLIER.search(text) or _HEADER_BLOCK.search(text))
 
 
 def without_replies(text: str, *, is_mail: bool) -> str:
