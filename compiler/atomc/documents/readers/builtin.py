@@ -42,4 +42,10 @@ READERS = (
     _reader("eml", "loading.read_mail", ".eml"),
     _reader("mbox", "loading.read_mail", ".mbox", ".mbx"),
     _reader("pdf", "loading.read_pdf", ".pdf", extra="pdf", needs="pypdfium2"),
+    _reader("docx", "word.read_docx", ".docx", extra="office", needs="mammoth"),
+    _reader("pptx", "slides.read_pptx", ".pptx", extra="office", needs="pptx"),
+    _reader("xlsx", "workbooks.read_xlsx", ".xlsx", ".xlsm", extra="office", needs="openpyxl"),
+    _reader("csv", "tables.read_csv", ".csv"),
+    _reader("tsv", "tables.read_csv", ".tsv"),
+    _reader("ipynb", "notebooks.read_notebook", ".ipynb", extra="notebook", needs="nbformat"),
 )
