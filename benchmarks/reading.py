@@ -10,9 +10,9 @@ from pathlib import Path
 
 import openpyxl
 import pptx
-from harness import ROOT, Prose
 
 import atomc
+from harness import ROOT, Prose
 
 PROSE = Prose()
 

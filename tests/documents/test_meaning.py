@@ -27,7 +27,7 @@ PAGES = {
     "<p><span class=MathJax>12</span><script type='math/tex'>\\frac{1}{2}</script>": "$\\frac{1}{2}$",
     "<b class=mwe-math-element><i style='display:none'><math alttext='a_{1}'></math></i><img alt=a>": "$a_{1}$",
     "<span class='math notranslate'>\\(a_{1}\\)</span>": "\\(a_{1}\\)",
-    f"{XHTML}<script src='a'/><p>A&nbsp;b<br/>c</p><iframe/><![CDATA[d]]></html>": "A\xa0b\nc\n\nd",
+    f"{XHTML}<script src='a'/><p>A&nbsp;b<br/>c</p><iframe/><![CDATA[d]]></html>": "A b\nc\n\nd",
     f"{XHTML}<p>Not XML<br>at all": "Not XML\nat all",
     "<ol><li>One</li><ol><li>sub</li></ol><li>Two</li></ol>": "1. One\n   1. sub\n2. Two",
     "<body hidden><p hidden=until-found>Found.<p hidden>Not.<p style='display: none'>Not.": "Found.",
@@ -35,6 +35,9 @@ PAGES = {
     "max_tokens, C:\\dir, a[0], 2 * 3, https://e.org/_a/b_": "max_tokens, C:\\dir, a[0], 2 * 3, https://e.org/_a/b_",
     "<h2>A<a class=headerlink href=#a>¶</a></h2><a href=../b.html>B</a> <a href=#c>C</a>": "## A\n\n[B](../b.html) C",
     "<h2>2.1 Scope</h2><p>-5 is low<p>--force it<p>#4": "## 2.1 Scope\n\n-5 is low\n\n--force it\n\n#4",
+    "<table><tr><td>a<td>b<tr><td>1<tr><td>2<td>3<td>4": "| a | b | |\n| --- | --- | --- |\n| 1 | | |\n| 2 | 3 | 4 |",
+    "<p>&nbsp;<h2> </h2><ul><li></ul><p>&emsp;a<code> </code>b": "a b",
+    "<blockquote>" * 30 + "Deep.": "> " * 8 + "Deep.",
     "<div>" * 3000 + "Deep.": "Deep.",
 }
 OUTLOOK = "FYI\n\n________________________________\nFrom: c@example.org\nSent: Monday\nTo: a\n\nRefunds take five days."

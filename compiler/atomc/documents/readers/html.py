@@ -16,6 +16,8 @@ from atomc.documents.readers.formulas import formula_text
 #: These limits on `colspan`, `rowspan` and repeated cells keep a small page from becoming a huge table.
 _LONGEST_SPAN = 50
 _LONGEST_REPEATED = 200
+#: turbohtml leaves lists and quotations as HTML if they nest deeper than this.
+_DEEPEST_LIST = 8
 #: The content of this element is written without escapes.
 _VERBATIM = "atomc-verbatim"
 _NOT_SHOWN = (
@@ -36,6 +38,7 @@ _LINE_NUMBERS = (
 _CHARSET = re.compile(rb"""(?i)<meta[^>]{0,200}?charset\s*=\s*["']?([\w-]+)|<\?xml[^>]{0,50}encoding=["']([\w-]+)""")
 _XHTML = re.compile(r"""<\?xml\s|<html[^>]*\sxmlns=["']http://www.w3.org/1999/xhtml""")
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_WIDE_SPACE = re.compile(r"[^\S \t\r\n]")
 _CLASS_RULE = re.compile(r"(?:^|(?<=}))\s*+(\w*\.[A-Za-z][\w-]*)\s*\{[^{}]*line-through")
 #: turbohtml escapes more than Markdown needs. In text that cannot be markup, an escape would only break a search or a
 #: copy. So there these characters are swapped for Unicode's noncharacters during the conversion.
@@ -96,6 +99,15 @@ def to_markdown(page: Node) -> str:
     for table in page.select("table"):
         _rewrite_table(table)
     _rewrite_links(page)
+    _simplify(page)
+    for node in page.descendants:
+        if isinstance(node, Text):
+            node.data = _HARMLESS.sub(lambda found: found[0].translate(_MASK), _WIDE_SPACE.sub(" ", node.data))
+    return _render(page)
+
+
+def _simplify(page: Node) -> None:
+    """Rewrite or remove the elements that turbohtml would leave as HTML, or write as marks without any text."""
     for element in page.select(f"{_HEADINGS} br"):
         element.replace_with(Text(" "))
     for element in page.select("option"):
@@ -103,10 +115,13 @@ def to_markdown(page: Node) -> str:
     for element in page.select("img[alt]"):
         element.replace_with(Text(f" {element.attr('alt')} "))
     page.remove("img, hr")
-    for node in page.descendants:
-        if isinstance(node, Text) and _HARMLESS.search(node.data):
-            node.data = _HARMLESS.sub(lambda found: found[0].translate(_MASK), node.data)
-    return _render(page)
+    for element in page.select(f"{_HEADINGS}, ul > li, code, del"):
+        if not element.text.strip():
+            element.tag = "span"
+    for element in page.select("ul, ol, blockquote"):
+        if element.xpath("count(ancestor::ul | ancestor::ol | ancestor::blockquote)") == _DEEPEST_LIST:
+            for deep in [element, *element.select("ul, ol, li, blockquote")]:
+                deep.tag = "div"
 
 
 def _render(page: Node) -> str:
@@ -200,15 +215,23 @@ def _rewrite_table(table: Element) -> None:
     for caption in table.select(":scope > caption"):
         caption.tag = "p"
         table.insert_before(caption.extract())
-    is_grid = len(rows) > 1 and any(len(_cells(row)) > 1 for row in rows)
+    widths = [len(_cells(row)) for row in rows]
+    # Filling out a few long rows among many short ones would multiply the table's size.
+    is_grid = len(rows) > 1 and 1 < max(widths) <= _LONGEST_SPAN * (sum(widths) // len(rows) + 1)
     if not is_grid or table.attr("role") == "presentation" or table.select_one("table, pre, h1, h2, h3"):
         sections = table.select(":scope > :is(thead, tbody, tfoot)")
         for element in [table, *sections, *rows, *(cell for row in rows for cell in _cells(row))]:
             element.tag = "div"
-    elif table.select_one("[rowspan], [colspan]"):
+        return
+    if table.select_one("[rowspan], [colspan]"):
         above: dict[int, _Cell] = {}
         for row in rows:
             above = _fill_spans(row, above)
+        widths = [len(row.children) for row in rows]
+    widest = max(widths)
+    for row, width in zip(rows, widths, strict=True):
+        if 0 < width < widest:
+            row.extend([Element("td") for _ in range(widest - width)])
 
 
 def _cells(row: Element) -> list[Element]:
