@@ -45,7 +45,7 @@ def command(
     """
     from atomc.cli.tally import print_omissions
     from atomc.documents.readers.registry import Readers
-    from atomc.models.embedding import resolve
+    from atomc.models.embedding.model import ModelOptions, describe_model
     from atomc.retrieval.index.prepare import EmbeddingOptions
     from atomc.retrieval.index.user_store import IndexJob, settings_for, update_store
 
@@ -53,7 +53,7 @@ def command(
     if (embed and no_embed) or (not embed and (tokenizer or window or any(prefixes))):
         raise click.UsageError("--no-embed cannot go with --embed, and the model's options cannot go without it.")
     project = config.load(tokenizer=flags["tokenizer"], jobs=jobs)
-    model = resolve(embed, base_url, tokenizer, window, prefixes) if embed else None
+    model = describe_model(embed, ModelOptions(base_url, tokenizer, window, *prefixes)) if embed else None
     settings = settings_for(path, project, flags, model, keep_model=not no_embed)
     job = IndexJob(
         paths, path, settings, EmbeddingOptions(base_url, batch_size), project.jobs, scheduler, Readers(project)

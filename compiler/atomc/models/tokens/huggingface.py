@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from atomc.models.tokens.hub import model_file
+from atomc.models.hub import model_file
 from atomc.support.diagnostics import ConfigError, diagnose
 from atomc.support.extras import require
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from atomc.documents.chunking import Chunking
 from atomc.documents.document import Chunk, Document, Raw
 from atomc.documents.readers.loading import Loader
-from atomc.models.embedding import EmbeddingModel, embedder
+from atomc.models.embedding import load_embedder
+from atomc.models.embedding.model import EmbeddingModel
 from atomc.retrieval.compiled import Card
 from atomc.retrieval.index.terms import hidden_terms
 from atomc.retrieval.store.records import ChunkRow, DocumentRow, SearchFields, pack_document
@@ -60,7 +61,7 @@ class Preparer(NamedTuple):
         texts: list[str] = []
         results = [self._chunk(pending, texts) for pending in batch]
         if self.model and texts:
-            model = embedder(self.model, self.options.base_url, self.options.threads)
+            model = load_embedder(self.model, self.options.base_url, self.options.threads)
             vectors = iter(model.passages(texts, self.options.batch_size))
             for at, result in enumerate(results):
                 if row := result.row:

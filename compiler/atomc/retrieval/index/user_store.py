@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from atomc.documents.chunking import Chunking
 from atomc.documents.readers.registry import BUILT_IN, Readers
-from atomc.models.embedding import EmbeddingModel
+from atomc.models.embedding.model import EmbeddingModel
 from atomc.retrieval.index.indexer import Indexer, Workers
 from atomc.retrieval.index.prepare import EmbeddingOptions, Preparer
 from atomc.retrieval.store.database import Store, stored_settings

@@ -4,7 +4,8 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
-from atomc.models.embedding import Embedder, Vectors, embedder
+from atomc.models.embedding import load_embedder
+from atomc.models.embedding.embedder import Embedder, Vectors
 from atomc.retrieval.index import terms
 from atomc.retrieval.rank import fusion
 from atomc.retrieval.rank.vectors import VectorIndex
@@ -91,7 +92,7 @@ class Searcher:
         if not self._embedder or self._embedder[0] != live.number:
             model = live.settings.model
             assert model
-            self._embedder = live.number, embedder(model, self._base_url)
+            self._embedder = live.number, load_embedder(model, self._base_url)
         return self._embedder[1].query(query[: terms.LONGEST_QUERY])
 
     def _vectors(self, live: Generation) -> VectorIndex:

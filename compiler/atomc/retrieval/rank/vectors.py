@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from atomc.models.embedding import Vectors
+from atomc.models.embedding.embedder import Vectors
 from atomc.retrieval.store.generation import Generation
 from atomc.retrieval.store.records import Scored
 from atomc.support.diagnostics import ConfigError, diagnose

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from atomc.documents.budget import Sizes
 from atomc.documents.chunking import Chunking
 from atomc.models import tokens
-from atomc.models.embedding import EmbeddingModel
+from atomc.models.embedding.model import EmbeddingModel
 
 #: Room for the tokens that a model puts around every text, such as `[CLS]` and `[SEP]`.
 _SPECIAL_TOKENS = 2

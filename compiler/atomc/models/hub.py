@@ -1,0 +1,42 @@
+"""Finds a model's files in a folder, or downloads them from the Hugging Face Hub."""
+
+import contextlib
+import logging
+import re
+from pathlib import Path
+
+from atomc.support.diagnostics import ConfigError, config_error
+from atomc.support.extras import require
+
+
+class DownloadError(ConfigError):
+    """The Hub could not be reached, or does not have the file."""
+
+
+def model_file(model: str, name: str, *, announce: bool = True) -> Path:
+    """Return the path of one of a model's files. It is downloaded only if no earlier run has done so."""
+    if Path(model).is_dir():
+        if not (Path(model) / name).is_file():
+            raise config_error(f"the folder {model} has no {name}")
+        return Path(model) / name
+    if not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", model) or model.endswith(".json"):
+        raise config_error(f"`{model}` is neither a path that exists nor a model's name")
+    hub = require("huggingface_hub", extra="embed", purpose="a model from the Hugging Face Hub")
+    try:
+        if isinstance(cached := hub.try_to_load_from_cache(model, name), str):
+            return Path(cached)
+        if announce:
+            size = hub.get_hf_file_metadata(hub.hf_hub_url(model, name)).size or 0
+            message = "Downloading %s of %s (%.1f MB) from the Hugging Face Hub, once."
+            logging.getLogger("atomc").warning(message, name, model, size / 1e6)
+        return Path(hub.hf_hub_download(model, name))
+    except Exception as error:  # The client raises its own errors, and those of whichever HTTP library it uses.
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise DownloadError(*config_error(f"cannot download {name} of `{model}`: {cause}").diagnostics) from error
+
+
+def optional_file(model: str, name: str, *, announce: bool = False) -> Path | None:
+    """Return the path of one of a model's files, or None if the model does not have it."""
+    with contextlib.suppress(ConfigError):
+        return model_file(model, name, announce=announce)
+    return None
