@@ -7,6 +7,7 @@ from helpers import ROOT, Project
 from quick import quick_tests
 from servers import ModelServer
 
+pytest_plugins = ["toy_model"]
 SNAPSHOTS = Path(__file__).parent / "snapshots"
 
 
@@ -23,6 +24,8 @@ def isolated(monkeypatch, tmp_path_factory):
         if name.startswith(("ATOMC_", "MARKDOWN_", "GIT_", "GITHUB_")) or name in ("PRIME_DIR", "OPENAI_API_KEY"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("ATOMC_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+    # Tests of ranking by meaning choose a model themselves, so that no other test downloads one.
+    monkeypatch.setenv("ATOMC_SEARCH_MODE", "lexical")
 
 
 @pytest.fixture

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from atomc.language.kinds.reader import ReadError as ReadError
     from atomc.language.kinds.reader import Reading as Reading
     from atomc.retrieval.corpus import Corpus as Corpus
-    from atomc.retrieval.pack.context import Context as Context
+    from atomc.retrieval.pack.result import Context as Context
     from atomc.retrieval.rank.search import Hit as Hit
     from atomc.support.diagnostics import AtomcError as AtomcError
     from atomc.support.diagnostics import ConfigError as ConfigError
@@ -41,7 +41,7 @@ _MODULES = {
     "Check": "language.kinds.kind",
     "Chunk": "documents.document",
     "ConfigError": "support.diagnostics",
-    "Context": "retrieval.pack.context",
+    "Context": "retrieval.pack.result",
     "Corpus": "retrieval.corpus",
     "Diagnostic": "support.diagnostics",
     "Finding": "language.kinds.kind",

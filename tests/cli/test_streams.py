@@ -51,12 +51,12 @@ def test_a_full_disk_gives_one_line(compiled, command):
     assert done.stderr == b"error[unwritable]: cannot write to standard output: No space left on device\n"
 
 
-def test_a_closed_pipe_gives_one_line(compiled):
+def test_a_closed_pipe_ends_the_command_quietly(compiled):
     reader, writer = os.pipe()
     os.close(reader)
     with open(writer, "w") as pipe:
         done = run_into(pipe, "chunk big.md")
-    assert (done.returncode, done.stderr) == (1, b"error[unwritable]: cannot write to standard output: Broken pipe\n")
+    assert (done.returncode, done.stderr) == (1, b"")
 
 
 def test_the_mcp_server_on_a_full_disk_gives_one_line(compiled):

@@ -240,3 +240,41 @@ def test_no_adaptive_undoes_adaptive(project):
 def test_a_run_that_indexes_nothing_leaves_no_store(project):
     assert "missing.md" in project.run("index", "missing.md", "--store", "new/s.db", status=1).stderr
     assert list(project.root.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("query", "wanted", "others"),
+    [
+        ("3.1.4", "The pump needs firmware 3.1.4 or it stalls.", ["Use 1.4.3.", "Use 4.1.3."]),
+        ("drain_tank_now", "Call helpers.drain_tank_now when the alarm rings.", ["Drain tank now."]),
+        ("max-age", "Set max\\-age in the header of every reply.", ["Max age."]),
+        ("C++", "The driver is written in C++ by the team.", ["Use C.", "Use C#."]),
+        ("C#", "The panel is written in C# by the team.", ["Use C.", "Use C++."]),
+        ("lodz", "The depot is in Łódź.", []),
+        ("Tromsø", "The ferry leaves tromso.", []),
+        ("STRASSE", "Die Straße ist lang.", []),
+        ("المخزن", "الْمَخْزَنُ كبير", []),
+        ("שָׁלוֹם", "שלום עולם", []),
+        ("किताब", "यह किताब मेज़ पर रखी है", ["कुतुब"]),
+    ],
+)
+def test_exact_terms_and_other_scripts(project, query, wanted, others):
+    for number, text in enumerate([*others, *["Lunch is at noon."] * 6, wanted]):
+        name = "wanted" if text is wanted else f"n{number}"
+        project.write(f"docs/{name}.md", text)
+        project.add(name, f"claim: {json.dumps(text, ensure_ascii=False)}")
+    project.run("index", "docs", *STORE)
+    project.run("compile")
+    assert ids(project, query, *STORE)[0] == "docs/wanted.md" and ids(project, query)[0] == "@t/wanted"
+
+
+def test_a_store_with_the_first_releases_terms_is_searched_and_then_updated(project):
+    project.write("a.eml", "From: rota@example.org\nContent-Type: text/plain; charset=utf-8\n\nThe depot is in Łódź.")
+    project.run("index", "a.eml", *STORE)
+    with contextlib.closing(sqlite3.connect("s.db", isolation_level=None)) as connection:
+        connection.execute("UPDATE texts_1 SET terms = 'rota@example.org'")
+        connection.execute("INSERT INTO words_1 (words_1) VALUES ('rebuild')")
+        connection.execute("UPDATE generations SET settings = json_remove(settings, '$.terms')")
+    assert (ids(project, "Łódź", *STORE), ids(project, "lodz", *STORE)) == (["a.eml"], [])
+    assert "1 unchanged" in project.run("index", "a.eml", *STORE).stdout
+    assert [ids(project, query, *STORE) for query in ("Łódź", "lodz", "rota")] == [["a.eml"]] * 3

@@ -6,40 +6,13 @@ import signal
 import subprocess
 import sys
 
-import numpy as np
-import onnx
 import pytest
-from onnx import TensorProto, helper, numpy_helper
 
-from generate import WORD_TOKENIZER
 from helpers import ROOT, mailbox, until
 from servers import Failure
+from toy_model import vector
 
 STORE = ("--store", "s.db")
-#: The words of one group mean the same to the models here.
-MEANINGS = [("fern", "bracken"), ("rose", "briar"), ("hinge", "pivot")]
-
-
-def vector(text):
-    return [sum(map(text.lower().count, group)) + 0.01 for group in MEANINGS]
-
-
-@pytest.fixture
-def model(project):
-    """A real ONNX model with a window of 20 tokens, past which it fails."""
-    words = ["[UNK]", *(word for group in MEANINGS for word in group)]
-    tokenizer = WORD_TOKENIZER | {"model": WORD_TOKENIZER["model"] | {"vocab": dict(zip(words, range(7), strict=True))}}
-    tokenizer["model"]["unk_token"] = "[UNK]"
-    project.write("model/tokenizer.json", json.dumps(tokenizer))
-    project.write("model/config.json", '{"max_position_embeddings": 20}')
-    table = numpy_helper.from_array(np.array([*map(vector, words)], "f4"), "table")
-    ends = [
-        [helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["n", "t"])],
-        [helper.make_tensor_value_info("states", TensorProto.FLOAT, ["n", "t", 3])],
-    ]
-    graph = helper.make_graph([helper.make_node("Gather", ["table", "input_ids"], ["states"])], "g", *ends, [table])
-    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)], ir_version=8), "model/model.onnx")
-    return "model"
 
 
 @pytest.fixture
@@ -126,7 +99,7 @@ def test_the_model_stays_until_it_is_dropped(garden, server):
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_result(project, model):
-    project.write("a.mbox", mailbox({n: f"fern {n} rose " * (1 + n % 9) for n in range(4000)}))
+    project.write("a.mbox", mailbox({n: f"fern {n} rose " * (1 + n % 9) for n in range(2000)}))
     cluster = """
 import distributed, os, sys
 with distributed.LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None,
@@ -143,7 +116,7 @@ with distributed.LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1
             until(lambda: "a.mbox#" in project.run("search", "fern", *STORE, "--mode", "lexical", status=None).stdout)
             assert remote.poll() is None
             os.kill(int(worker), signal.SIGKILL)
-            assert "4,000 added" in remote.communicate()[0]
+            assert "2,000 added" in remote.communicate()[0]
     project.run("index", "a.mbox", "--store", "local.db", "--embed", model)
     everything = ("search", "fern 7", "--passages", "-k", 99_999, "--store")
     assert project.json(*everything, "s.db") == project.json(*everything, "local.db")
@@ -175,3 +148,46 @@ def test_recall_with_a_real_model(corpora):
     command = [sys.executable, ROOT / "benchmarks/recall.py", corpora / "retrieval", "--sizes", "200"]
     rows = [*map(json.loads, subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.splitlines())]
     assert len(rows) == 2 and all(row["hybrid"] > row["lexical"] >= 91.5 for row in rows)
+
+
+def test_a_server_with_a_small_batch_limit_gets_smaller_batches(garden, server):
+    garden.write("mail/a.mbox", mailbox({n: f"hinge {n}" for n in range(100)}))
+    good = server.script
+    server.script = lambda call: Failure(400, "the list has too many items") if call.body["input"][10:] else good(call)
+    assert "100 added" in garden.run("index", "mail", *STORE, "--embed", "ollama:m").stdout
+    assert sum(len(call.body["input"]) > 10 for call in server.calls) == 2
+
+
+@pytest.mark.parametrize(
+    ("pooling", "expected"),
+    [
+        ({"pooling_mode": "cls"}, "first"),
+        ({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}, "first"),
+        ({"pooling_mode": "lasttoken"}, "last"),
+        ({"pooling_mode_lasttoken": True}, "last"),
+        ({"pooling_mode": ["mean"]}, "most"),
+    ],
+)
+def test_a_models_own_pooling_is_used(project, make_model, pooling, expected):
+    texts = {
+        "first": "fern rose rose rose",
+        "last": "rose rose rose rose rose fern",
+        "most": "rose fern fern fern rose",
+    }
+    for name, text in texts.items():
+        project.write(f"docs/{name}.md", text)
+    project.run("index", "docs", *STORE, "--embed", make_model(pooling=pooling, positions=True, external=True))
+    assert ids(project, "bracken", "--mode", "vector")[0] == expected
+
+
+def test_a_pooling_that_is_not_implemented_is_refused(garden, make_model):
+    model = make_model(pooling={"pooling_mode": "weightedmean"})
+    assert "uses `weightedmean` pooling" in garden.run("index", "docs", *STORE, "--embed", model, status=2).stderr
+
+
+def test_a_models_own_window_and_prompts_are_used(garden, make_model):
+    prompts = {"prompts": {"query": "hinge ", "document": "x "}}
+    model = make_model(99, sentence_bert_config={"max_seq_length": 12}, config_sentence_transformers=prompts)
+    garden.run("index", "docs", *STORE, "--embed", model)
+    hits = garden.json("search", "anything", "--mode", "vector", "--passages", "-k", 9999, *STORE)
+    assert hits[0]["id"] == "docs/gate.md" and max(len(hit["text"].split()) for hit in hits) <= 9

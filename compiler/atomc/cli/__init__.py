@@ -48,7 +48,9 @@ class _Commands(click.Group):
             with guarded_streams():
                 return super().main(*args, **kwargs)
         except OutputError as error:
-            click.echo(diagnose("unwritable", f"cannot write to standard output: {error}"), err=True)
+            # A reader such as `head` closes the pipe on purpose.
+            if not isinstance(error.__cause__, BrokenPipeError):
+                click.echo(diagnose("unwritable", f"cannot write to standard output: {error}"), err=True)
             sys.exit(1)
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -9,34 +9,47 @@ import click
 from atomc.cli import options
 from atomc.cli.messages import counted, print_json, safe
 
+_MAX_LEFT_OUT = 8
+
 
 @click.command("context")
 @click.argument("task")
 @options.count("--budget", least=0, default=1500, help="The most tokens.")
 @click.option("--when", multiple=True, metavar="KEY:VALUE", help="A condition that holds, for contracts.")
+@click.option(
+    "--file", "files", multiple=True, metavar="PATH", help="A file being worked on; atoms whose globs match it come."
+)
+@click.option("--seen", multiple=True, metavar="ID", help="An atom that the agent has already; repeatable.")
+@options.mode
 @options.compiled
 @options.filters
+@options.origin_filters
 @options.output_format("text", "json")
-def command(task: str, budget: int, folder: Path | None, when: tuple[str, ...], style: str, **filters: Any) -> None:
+def command(task: str, budget: int, folder: Path | None, style: str, **flags: Any) -> None:
     """Print the knowledge for a task, as Markdown that fits a budget.
 
     TASK is any text, or - for standard input. Why each atom is there, or is not, goes to standard error.
     """
-    from atomc.retrieval.filters import labels
-    from atomc.retrieval.pack.context import context
+    from atomc.retrieval.pack.context import ContextRequest
 
-    task = sys.stdin.buffer.read().decode(errors="replace") if task == "-" else task
-    with options.open_catalogue(folder) as catalogue:
-        made = context(catalogue, task, budget, when, labels(**filters))
-        if not made.atoms and (remark := options.unmatched(catalogue, labels(**filters))):
-            click.echo(remark, err=True)
+    task = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if task == "-" else task
+    request = {name: flags.pop(name) for name in ("when", "files", "seen", "mode")}
+    with options.open_retriever(folder, request["mode"]) as retriever:
+        labels = retriever.labels(**flags)
+        made = retriever.context(ContextRequest(task, budget, labels=labels, **request))
+        if not made.atoms and (remark := retriever.unmatched(labels)):
+            click.echo(safe(remark), err=True)
+    if not made.atoms and not made.omitted:
+        nearest = f" The nearest are {', '.join(made.nearest)}." if made.nearest else ""
+        click.echo(f"No atom is about this task.{nearest}", err=True)
     if style == "json":
         print_json(made.as_json())
-        return
-    sys.stdout.write(made.text)
-    sys.stdout.flush()
-    lines = [f"{it.level:<8} {it.id}: {it.reason}" for it in made.atoms]
-    lines += [f"left out {it.id}: {it.reason}" for it in made.omitted]
-    total = f"{counted(len(made.atoms), 'atom')} in {made.tokens:,} of {budget:,} tokens."
-    closing = total if lines else "No atom is about this task."
-    click.echo("\n".join([*[""] * bool(made.text), *map(safe, lines), closing]), err=True)
+    elif made.atoms or made.omitted:
+        sys.stdout.write(made.text)
+        sys.stdout.flush()
+        lines = [f"{'in part' if it.parts else it.level:<8} {it.id}: {it.reason}" for it in made.atoms]
+        lines += [f"left out {it.id}: {it.reason}" for it in made.omitted[:_MAX_LEFT_OUT]]
+        if more := len(made.omitted[_MAX_LEFT_OUT:]):
+            lines.append(f"left out {more:,} more, which `--format json` lists")
+        lines.append(f"{counted(len(made.atoms), 'atom')} in {made.tokens:,} of {budget:,} tokens.")
+        click.echo(("\n" if made.text else "") + "\n".join(map(safe, lines)), err=True)

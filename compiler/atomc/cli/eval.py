@@ -1,6 +1,7 @@
 """`atomc eval`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -8,36 +9,40 @@ from atomc.cli import options
 from atomc.cli.messages import counted, print_json, show
 from atomc.support import config
 
+if TYPE_CHECKING:
+    from atomc.retrieval.rank.candidates import Mode
+
 
 @click.command("eval")
 @click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
+@options.count("--budget", least=1, help="Use this budget for every test.")
+@options.mode
 @options.compiled
 @options.output_format("text", "json")
-def command(file: Path | None, folder: Path | None, style: str) -> None:
-    """Test that tasks bring the right atoms.
+def command(file: Path | None, budget: int | None, mode: "Mode | None", folder: Path | None, style: str) -> None:
+    """Test that tasks bring the right atoms, or quoted answers.
 
-    FILE is YAML: by default, eval.yaml in the project.
+    FILE is YAML, or JSON Lines if it ends in .jsonl: by default, eval.yaml in the project.
     """
-    from atomc.retrieval.evaluation import read_cases, run_case
+    from atomc.retrieval.evaluation import evaluate
 
-    with options.open_catalogue(folder) as catalogue:
-        results = [
-            run_case(case, catalogue) for case in read_cases(file or config.load().root / "eval.yaml", catalogue)
-        ]
-        whole = catalogue.listing.total_tokens
-    found, expected = sum(it.found for it in results), sum(len(it.case.expect) for it in results)
-    used = [it.context.tokens for it in results if not it.case.nothing] or [0]
-    misses, failed = [miss for it in results for miss in it.misses], sum(bool(it.misses) for it in results)
+    with options.open_retriever(folder, mode) as retriever:
+        result = evaluate(file or config.load().root / "eval.yaml", retriever, budget, mode)
+    figures = result.as_json()
     if style == "json":
-        tokens = {"mean": round(sum(used) / len(used)), "largest": max(used), "corpus": whole}
-        totals = {"tests": len(results), "failed": failed, "recall": found / expected if expected else None}
-        print_json({**totals, "tokens": tokens, "misses": [miss.as_json() for miss in misses]})
+        print_json(figures)
     else:
-        show(misses, err=False)
-        recall = f" Recall {found / expected:.1%} ({found} of {expected})." if expected else ""
-        click.echo(f"{len(results) - failed:,} of {counted(len(results), 'test')} passed.{recall}")
+        show(result.misses, err=False)
+        line = f"{result.tests - result.failed:,} of {counted(result.tests, 'test')} passed."
+        if result.expected:
+            line += f" Recall {figures['recall']:.1%} ({result.found} of {result.expected})."
+        if result.answer_shares:
+            line += f" Contexts hold {figures['answer_recall']:.1%} of the quoted answers."
+        click.echo(line)
         click.echo(
-            f"Tokens: {sum(used) / len(used):,.0f} on average and {max(used):,} at most, of {whole:,} in the corpus."
+            "Tokens: {mean:,} on average and {largest:,} at most, of {corpus:,} in the corpus.".format(
+                **figures["tokens"]
+            )
         )
-    if failed:
+    if result.failed:
         raise SystemExit(1)

@@ -23,7 +23,7 @@ from atomc.support.files.disk import shown
 def command(target: str, out: Path, check: bool, folder: Path | None, **flags: Any) -> None:
     """Write the atoms as files that agents load by themselves."""
     from atomc.publish.selection import Selection
-    from atomc.retrieval.filters import labels
+    from atomc.retrieval.filters import labels, unmatched
 
     own = {name: value for it in TARGETS.values() for name in it.options if (value := flags.pop(name))}
     for name in sorted(own.keys() - TARGETS[target].options):
@@ -34,7 +34,7 @@ def command(target: str, out: Path, check: bool, folder: Path | None, **flags: A
     with options.open_catalogue(folder) as catalogue:
         selection = Selection(catalogue, labels(**flags))
         if any(flags.values()) and not selection.cards:
-            raise click.UsageError(options.unmatched(catalogue, labels(**flags)) or "No atom passes all those filters.")
+            raise click.UsageError(unmatched(catalogue.cards(), labels(**flags)) or "No atom passes all those filters.")
         export = TARGETS[target].export(selection, out, **own)
     out = TARGETS[target].destination(out)
     if not check:

@@ -1,20 +1,26 @@
 """`atomc index`."""
 
+import contextlib
 from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from atomc.cli import options
 from atomc.cli.messages import counted, show
 from atomc.cli.progress import progress_bar
 from atomc.support import config
 from atomc.support.files.disk import shown
+from atomc.support.folders import compiled_folder
 
 
 @click.command("index")
-@options.documents
-@options.path("--store", "path", metavar="FILE", required=True, help="The SQLite file.")
+@click.argument(
+    "paths", metavar="[PATH]...", nargs=-1, type=click.Path(allow_dash=True, readable=False, path_type=Path)
+)
+@options.path("--store", "path", metavar="FILE", help="The SQLite file for the PATHs.")
+@options.compiled
 @click.option("--embed", metavar="MODEL", help="Add vectors: an ONNX model's hub name or folder, or ollama:NAME.")
 @click.option("--no-embed", is_flag=True, help="Drop the vectors.")
 @options.base_url
@@ -29,7 +35,8 @@ from atomc.support.files.disk import shown
 @options.scheduler
 def command(
     paths: tuple[Path, ...],
-    path: Path,
+    path: Path | None,
+    folder: Path | None,
     embed: str | None,
     no_embed: bool,
     base_url: str | None,
@@ -38,11 +45,20 @@ def command(
     scheduler: str | None,
     **flags: Any,
 ) -> None:
-    """Put documents and compiled atoms into a search store.
+    """Build the project's search index, or put documents into a store.
+
+    Without PATH, this builds the index that `context` and `search` use, ahead of their first call.
 
     PATH is whatever `chunk` reads, or a compiled folder. Only what changed is done, and options
     that are left out stay as the store has them.
     """
+    if not paths and not path:
+        _index_project(folder)
+        return
+    if not paths or not path or folder:
+        raise click.UsageError(
+            "Give PATH together with --store, and without --dir; or neither, for the project's index."
+        )
     from atomc.cli.tally import print_omissions
     from atomc.documents.readers.registry import Readers
     from atomc.models.embedding.model import ModelOptions, describe_model
@@ -70,3 +86,18 @@ def command(
         click.echo("To index atoms, name their compiled folder.", err=True)
     if counts["failed"] or not (total or counts["removed"]):
         raise SystemExit(1)
+
+
+def _index_project(folder: Path | None) -> None:
+    from atomc.retrieval.retriever import Retriever
+
+    context = click.get_current_context()
+    for option in context.command.params:
+        if option.name != "folder" and context.get_parameter_source(option.name or "") == ParameterSource.COMMANDLINE:
+            raise click.UsageError(
+                f"{option.opts[-1]} is for a --store. The project's index is set by [search] in atomc.toml."
+            )
+    with contextlib.closing(Retriever(compiled_folder(folder))) as retriever, progress_bar() as progress:
+        status = retriever.build_index(progress)
+    meaning = f"{status.embedded:,} newly embedded with {status.model}" if status.model else "by words only"
+    click.echo(f"Indexed {counted(status.atoms, 'atom')} in {counted(status.parts, 'part')}, {meaning}.")

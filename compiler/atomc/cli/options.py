@@ -1,19 +1,20 @@
 """Options that several commands share, so that their names and help texts agree."""
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import click
 
-from atomc.cli.messages import no_such
 from atomc.documents.readers.builtin import READERS
-from atomc.support.config import CLEANING_STEPS
+from atomc.support.config import CLEANING_STEPS, SEARCH_MODES
 from atomc.support.folders import compiled_folder
 
 if TYPE_CHECKING:
     from atomc.retrieval.catalogue import Catalogue
+    from atomc.retrieval.rank.candidates import Mode
+    from atomc.retrieval.retriever import Retriever
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -68,23 +69,44 @@ base_url = click.option(
     "--base-url", metavar="URL", envvar="ATOMC_BASE_URL", help="An OpenAI-compatible server.  [default: Ollama]"
 )
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
-compiled = path("--dir", "folder", metavar="DIR", help="The compiled folder.  [default: PRIME_DIR, or the project's]")
 
 
-def open_catalogue(folder: Path | None) -> "contextlib.closing[Catalogue]":
+def _only_one(_context: click.Context, _parameter: click.Parameter, folders: tuple[Path, ...]) -> Path | None:
+    if len(set(folders)) > 1:
+        raise click.BadParameter("give it only once; to read several corpora together, compile them into one folder.")
+    return folders[0] if folders else None
+
+
+compiled = click.option(
+    "--dir",
+    "folder",
+    type=_Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    multiple=True,
+    callback=_only_one,
+    help="The compiled folder.  [default: PRIME_DIR, or the project's]",
+)
+mode = click.option(
+    "--mode", type=click.Choice(SEARCH_MODES), help="Rank by words, by meaning, or by both.  [default: hybrid]"
+)
+
+
+def open_catalogue(folder: Path | None) -> "contextlib.AbstractContextManager[Catalogue]":
     from atomc.retrieval.catalogue import Catalogue
 
-    return contextlib.closing(Catalogue(compiled_folder(folder)))
+    return Catalogue(compiled_folder(folder)).reading()
 
 
-def unmatched(catalogue: "Catalogue", groups: Sequence[Sequence[str]]) -> str:
-    """Return a sentence for each filter value that no atom has, with a spelling suggestion."""
-    known = {label for card in catalogue.cards() for label in card.labels()} if groups else set()
-    sentences = []
-    for key, _, value in (label.partition(":") for group in groups for label in group if label not in known):
-        values = [label.removeprefix(f"{key}:") for label in known if label.startswith(f"{key}:")]
-        sentences.append(no_such(f"No atom has the {key}", value, values))
-    return " ".join(sentences)
+@contextlib.contextmanager
+def open_retriever(folder: Path | None, search_mode: "Mode | None") -> "Iterator[Retriever]":
+    """Open the compiled folder, and bring its index up to date with a progress bar."""
+    from atomc.cli.progress import progress_bar
+    from atomc.retrieval.retriever import Retriever
+
+    with contextlib.closing(Retriever(compiled_folder(folder))) as retriever:
+        with progress_bar() as progress:
+            retriever.build_index(progress, search_mode)
+        yield retriever
 
 
 def output_format(*choices: str) -> Callable[[F], F]:
@@ -151,4 +173,8 @@ filters = together(
         )
         for key in ("kind", "domain", "tag")
     )
+)
+origin_filters = together(
+    click.option("--scope", multiple=True, metavar="NAME", help="Only atoms whose id has this scope; repeatable."),
+    click.option("--under", multiple=True, metavar="PATH", help="Only what came from this folder or file; repeatable."),
 )

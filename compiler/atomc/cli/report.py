@@ -17,5 +17,6 @@ def command(out: Path, folder: Path | None) -> None:
     from atomc.publish import report
 
     with options.open_catalogue(folder) as catalogue:
-        report.export(catalogue, out).write()
-        click.echo(f"Wrote a report of {counted(len(catalogue.listing.claims), 'atom')} to {shown(out)}.")
+        export, count = report.export(catalogue, out), len(catalogue.listing.claims)
+    export.write()
+    click.echo(f"Wrote a report of {counted(count, 'atom')} to {shown(out)}.")

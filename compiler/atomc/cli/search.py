@@ -3,17 +3,12 @@
 import contextlib
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from atomc.cli import options
 from atomc.cli.messages import json_line, safe
-
-if TYPE_CHECKING:
-    from atomc.retrieval.rank.search import Hit
-
-_EXCERPT = 200
 
 
 @click.command("search", context_settings={"ignore_unknown_options": True})
@@ -24,9 +19,8 @@ _EXCERPT = 200
 @click.option("--passages", is_flag=True, help="List chunks, not each document's best.")
 @click.option("--similar", metavar="ID", help="Find the neighbours of an atom or document.")
 @options.filters
-@click.option(
-    "--mode", type=click.Choice(["lexical", "vector", "hybrid"]), help="[default: hybrid if there are vectors]"
-)
+@options.origin_filters
+@options.mode
 @options.base_url
 @options.output_format("text", "json")
 def command(
@@ -36,51 +30,36 @@ def command(
 
     QUERY is any text, or - to read one query a line from standard input.
     """
-    from atomc.retrieval.filters import labels
-    from atomc.retrieval.rank.search import Searcher, Wanted
+    from atomc.retrieval import filters
+    from atomc.retrieval.rank.candidates import SearchOptions
+    from atomc.retrieval.rank.search import StoreSearcher, excerpt
     from atomc.retrieval.store.database import Store
 
     if (query is None) == (similar is None):
         raise click.UsageError("Give either a QUERY or --similar ID.")
-    if store and folder:
-        raise click.UsageError("--store and --dir cannot be used together.")
-    wanted = Wanted(
-        flags["k"], flags["passages"], labels(**{key: flags[key] for key in ("kind", "domain", "tag")}), flags["mode"]
+    if store and (folder or flags["scope"] or flags["under"]):
+        raise click.UsageError("--store cannot be used with --dir, --scope or --under.")
+    wanted, base_url = (
+        SearchOptions(flags.pop("k"), flags.pop("passages"), mode=flags.pop("mode")),
+        flags.pop("base_url"),
+    )
+    lines = (
+        (line.decode("utf-8-sig", "replace").strip() for line in sys.stdin.buffer) if query == "-" else [query or ""]
     )
     with contextlib.ExitStack() as stack:
-        catalogue = None if store else stack.enter_context(options.open_catalogue(folder))
-        finder = catalogue or Searcher(stack.enter_context(contextlib.closing(Store(store))), flags["base_url"])
-        lines = (
-            (line.decode("utf-8-sig", "replace").strip() for line in sys.stdin.buffer)
-            if query == "-"
-            else [query or ""]
-        )
+        atoms = None if store else stack.enter_context(options.open_retriever(folder, wanted.mode))
+        searcher = atoms or StoreSearcher(stack.enter_context(contextlib.closing(Store(store))), base_url)
+        wanted = wanted._replace(labels=atoms.labels(**flags) if atoms else filters.labels(**flags))
         for line in lines:
-            if catalogue:
-                catalogue.refresh()
-            hits = finder.search(line, wanted) if similar is None else finder.similar(similar, wanted)
-            if catalogue and not hits and (remark := options.unmatched(catalogue, wanted.labels)):
-                click.echo(remark, err=True)
+            hits = searcher.search(line, wanted) if similar is None else searcher.similar(similar, wanted)
+            if atoms and not hits and (remark := atoms.unmatched(wanted.labels)):
+                click.echo(safe(remark), err=True)
             if style == "json":
                 click.echo(json_line([hit.as_json() for hit in hits]))
                 continue
+            claims = atoms.claims([hit.id for hit in hits]) if atoms and not wanted.passages else {}
             for hit in hits:
-                claim = catalogue and not wanted.passages and catalogue.card(hit.id).line
-                click.echo(
-                    f"{safe(hit.id)}{'' if claim else _place(hit)}\n    {safe(claim or _excerpt(hit.text, line))}"
-                )
+                place = f"  {hit.start}-{hit.end}" + (f", page {hit.page}" if hit.page else "")
+                about = claims.get(hit.id) or excerpt(hit.text, line)
+                click.echo(f"{safe(hit.id)}{'' if hit.id in claims else place}\n    {safe(about)}")
             click.echo("" if hits else "Nothing was found.", err=not hits, nl=not hits or query == "-")
-
-
-def _place(hit: "Hit") -> str:
-    return f"  {hit.start}-{hit.end}" + (f", page {hit.page}" if hit.page else "")
-
-
-def _excerpt(text: str, query: str) -> str:
-    """The stretch with most of the query's words."""
-    from atomc.retrieval.index.terms import query_terms
-
-    line, words = " ".join(text.split()), [word[: max(4, len(word) - 2)] for word in query_terms(query)]
-    starts = [line.rfind(" ", max(0, at - 20), at) + 1 or at for at in range(0, max(1, len(line) - _EXCERPT // 2), 40)]
-    start = max(starts, key=lambda at: sum(word in line[at : at + _EXCERPT].lower() for word in words))
-    return "…" * (start > 0) + line[start : start + _EXCERPT] + "…" * (start + _EXCERPT < len(line))

@@ -1,5 +1,6 @@
 """`atomc serve`."""
 
+import contextlib
 from pathlib import Path
 
 import click
@@ -16,6 +17,7 @@ def command(folder: Path | None) -> None:
     require("mcp", extra="mcp", purpose="the MCP server")
     from atomc.publish.server import Server
     from atomc.publish.tools import Tools
+    from atomc.retrieval.retriever import Retriever
 
-    with Tools(compiled_folder(folder)) as tools:
-        Server(tools).run()
+    with contextlib.closing(Retriever(compiled_folder(folder), waits=False)) as retriever:
+        Server(Tools(retriever)).run()

@@ -1,5 +1,6 @@
 """`atomc show`."""
 
+import contextlib
 import sys
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import click
 
 from atomc.cli import options
 from atomc.language.entry import LEVELS
+from atomc.support.folders import compiled_folder
 
 
 @click.command("show")
@@ -16,7 +18,10 @@ from atomc.language.entry import LEVELS
 def command(atom_id: str, level: str, folder: Path | None) -> None:
     """Print one projection of an atom.
 
-    ID may leave out its scope.
+    ID may leave out its scope. It may also be a source as `context` names it, such as docs/a.md:10-20.
     """
-    with options.open_catalogue(folder) as catalogue:
-        sys.stdout.write(catalogue.folder.text(catalogue.named(atom_id), level))
+    from atomc.retrieval.retriever import Retriever
+
+    with contextlib.closing(Retriever(compiled_folder(folder))) as retriever:
+        text = retriever.show(atom_id, level)
+    sys.stdout.write(text)

@@ -8,16 +8,14 @@ from atomc.publish.files import Export, marked_export
 from atomc.publish.selection import Selection, atom_names
 from atomc.support.files.markers import marker
 from atomc.support.rendering import render
-
-_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
-_MAX_GLOBS = 1000
+from atomc.support.text.globs import expand_braces
 
 
 def export(selection: Selection, root: Path) -> Export:
     names, texts = atom_names(selection.cards), {}
     for card in selection.cards:
         # The front matter is not YAML: Cursor takes each value literally, and splits the globs at every comma.
-        variables = {"description": re.sub("-{3,}", "—", card.line), "globs": ", ".join(_expand_braces(card.globs))}
+        variables = {"description": re.sub("-{3,}", "—", card.line), "globs": ", ".join(expand_braces(card.globs))}
         texts[f"{names[card.id]}.mdc"] = render(
             "exports/rule.mdc.j2",
             page=selection.page(card),
@@ -26,15 +24,3 @@ def export(selection: Selection, root: Path) -> Export:
             **variables,
         )
     return marked_export("export cursor", root, texts, ["*.mdc"])
-
-
-def _expand_braces(globs: list[str]) -> list[str]:
-    """Expand `*.{ts,tsx}` to `*.ts` and `*.tsx`."""
-    done, pending = list[str](), globs[::-1]
-    while pending:
-        glob = pending.pop()
-        if (choice := _BRACES.search(glob)) and len(done) + len(pending) < _MAX_GLOBS:
-            pending += [glob[: choice.start()] + it + glob[choice.end() :] for it in reversed(choice[1].split(","))]
-        else:
-            done += [" ".join(part.split()) for part in glob.split(",") if part.strip()]
-    return list(dict.fromkeys(done))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from atomc.retrieval.compiled import Card
+from atomc.retrieval.card import Card
 
 
 class GraphEdge(NamedTuple):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from atomc.publish.files import Export, marked_export
 from atomc.publish.selection import Selection, title_of
-from atomc.retrieval.compiled import Card
+from atomc.retrieval.card import Card
 from atomc.support.files.markers import marker
 from atomc.support.rendering import render
 from atomc.support.text.markdown import as_label

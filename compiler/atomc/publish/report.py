@@ -10,8 +10,8 @@ from atomc.language.entry import LEVELS
 from atomc.publish.files import Export, marked_export
 from atomc.publish.markup import to_html
 from atomc.publish.selection import title_of
+from atomc.retrieval.card import Card
 from atomc.retrieval.catalogue import Catalogue
-from atomc.retrieval.compiled import Card
 from atomc.support.files.markers import marker
 from atomc.support.rendering import render, source
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 from atomc.language.layout import CHUNKS
+from atomc.retrieval.card import Card
 from atomc.retrieval.catalogue import Catalogue
-from atomc.retrieval.compiled import Card
 from atomc.support.files.disk import relative_path
 from atomc.support.text.prose import slug
 

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import inspect
 import json
+import threading
 from collections.abc import Callable, Iterator
 from importlib import metadata
 from typing import Any
@@ -27,32 +28,33 @@ class Server(MCPServer[None]):
     def __init__(self, tools: Tools) -> None:
         super().__init__("atomc", instructions=_INSTRUCTIONS, version=metadata.version("atomc"), log_level="WARNING")
         self._tools = tools
+        threading.Thread(target=tools.start_indexing, daemon=True).start()
         hints = ToolAnnotations(read_only_hint=True, open_world_hint=False)
         for name in ("context", "search", "read", "edges", "prime_query"):
             tool = getattr(tools, f"tool_{name}")
             self.tool(name, description=inspect.getdoc(tool), annotations=hints, structured_output=False)(
-                _for_agents(tool)
+                _as_text_tool(tool)
             )
 
         @self.resource("atom://{scope}/{name}/{level}", name="atom", mime_type=_MARKDOWN)
         def atom(scope: str, name: str, level: str) -> str:
             """The atom @scope/name at the level summary, core or full."""
-            with _told_as(ResourceError):
-                return tools.show(f"@{scope}/{name}", level)
+            with _reported_as(ResourceError):
+                return tools.retriever.show(f"@{scope}/{name}", level)
 
     async def list_resources(self) -> list[Resource]:
-        """They are listed anew each time, so that they follow recompiles."""
-        with _told_as(ResourceError):
+        """List the atoms anew on each call, so that the list follows recompiles."""
+        with _reported_as(ResourceError):
             return [
                 Resource(uri=f"atom://{quote(atom_id[1:])}/full", name=atom_id, description=claim, mime_type=_MARKDOWN)
                 for atom_id, claim in self._tools.claims().items()
             ]
 
 
-def _for_agents(tool: Callable[..., Any]) -> Callable[..., str]:
+def _as_text_tool(tool: Callable[..., Any]) -> Callable[..., str]:
     @functools.wraps(tool)
     def run(**arguments: Any) -> str:
-        with _told_as(ToolError):
+        with _reported_as(ToolError):
             result = tool(**arguments)
         return result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
 
@@ -60,8 +62,8 @@ def _for_agents(tool: Callable[..., Any]) -> Callable[..., str]:
 
 
 @contextlib.contextmanager
-def _told_as(kind: type[Exception]) -> Iterator[None]:
-    """The SDK hides the message of any other exception."""
+def _reported_as(kind: type[Exception]) -> Iterator[None]:
+    """Raise atomc's errors as one of the SDK's, which hides the message of any other exception."""
     try:
         yield
     except AtomcError as error:

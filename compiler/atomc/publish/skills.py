@@ -6,7 +6,7 @@ from pathlib import Path
 
 from atomc.publish.files import Export, marked_export
 from atomc.publish.selection import Selection, atom_names, file_names, topics
-from atomc.retrieval.compiled import Card
+from atomc.retrieval.card import Card
 from atomc.support.files.markers import marker
 from atomc.support.rendering import render
 from atomc.support.text.prose import cut

@@ -1,5 +1,6 @@
-"""What the MCP server's tools do. Their docstrings are what an agent reads."""
+"""The MCP server's tools. Their docstrings are the descriptions that an agent reads."""
 
+import contextlib
 from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
@@ -8,46 +9,82 @@ from atomc.language.entry import LEVELS
 from atomc.language.layout import CHUNKS
 from atomc.language.links import ROLES
 from atomc.retrieval.catalogue import Catalogue
-from atomc.retrieval.corpus import Corpus
-from atomc.retrieval.filters import labels
-from atomc.retrieval.rank.search import Wanted
+from atomc.retrieval.pack.context import ContextRequest
+from atomc.retrieval.rank.candidates import SearchOptions
+from atomc.retrieval.retriever import Retriever, search
+from atomc.support.diagnostics import AtomcError
 
 Level = Literal["summary", "core", "full"]
-_MOST = 100
+#: Some clients refuse an optional parameter without one plain type, so "default" stands for None.
+ModeChoice = Literal["default", "lexical", "vector", "hybrid"]
+_MAX_RESULTS = 100
 
 
-class Tools(Corpus):
+class Tools:
     """Each `tool_NAME` is the tool NAME. One that cannot answer raises `AtomcError` or `ValueError`."""
 
-    def tool_context(self, task: str, budget: int = 1500, when: list[str] | None = None) -> str:
+    def __init__(self, retriever: Retriever) -> None:
+        self.retriever = retriever
+
+    def tool_context(
+        self,
+        task: str,
+        budget: int = 1500,
+        when: list[str] | None = None,
+        file: list[str] = [],  # noqa: B006
+        seen: list[str] = [],  # noqa: B006
+        scope: str = "",
+        under: str = "",
+        mode: ModeChoice = "default",
+    ) -> str:
         """Get this team's knowledge for a task, as Markdown of at most `budget` tokens. Call this first.
 
-        Say what you are about to do in a sentence, with its specific terms. Each atom comes with all that it requires.
-        `when` lists conditions that hold, as KEY:VALUE. Use `read` for more of an atom that came at summary or core.
+        Say what you are about to do in a sentence. `file` lists the files that you work on, `seen` the ids that you
+        have already, and `when` conditions that hold, as KEY:VALUE. `scope` and `under` keep one scope or folder.
+        Use `read` for more of anything that the answer names.
         """
-        made = self.context(task, budget, when=when or ())
-        if made.text or not made.omitted:
-            return made.text or "No atom is about this task."
-        return "Nothing could be given. " + " ".join(f"{it.id}: {it.reason}." for it in made.omitted[:3])
+        labels = self.retriever.labels(scope=scope or (), under=under or ())
+        request = ContextRequest(task, budget, when or (), labels, None if mode == "default" else mode, file, seen)
+        made = self.retriever.context(request)
+        if made.text:
+            return made.text
+        if made.omitted:
+            return "Nothing could be given. " + " ".join(f"{it.id}: {it.reason}." for it in made.omitted[:3])
+        return self.retriever.unmatched(labels) or "No atom is about this task."
 
-    def tool_search(self, query: str, limit: int = 10, kind: str = "", domain: str = "", tag: str = "") -> str:
-        """List the atoms that match some words, best first: each one's id, kind, size in full and one-line claim."""
-        with self._current() as catalogue:
-            hits = self.search(query, min(limit, _MOST), kind=kind or (), domain=domain or (), tag=tag or ())
-            return "\n".join(_line(catalogue, hit.id) for hit in hits) or "No atom matches."
+    def tool_search(
+        self,
+        query: str,
+        limit: int = 10,
+        kind: str = "",
+        domain: str = "",
+        tag: str = "",
+        scope: str = "",
+        under: str = "",
+        mode: ModeChoice = "default",
+    ) -> str:
+        """List the atoms that match a query, best first: each one's id, kind, size in full and one-line claim."""
+        given = {"kind": kind, "domain": domain, "tag": tag, "scope": scope, "under": under}
+        labels = self.retriever.labels(**{key: value for key, value in given.items() if value})
+        with self.retriever.snapshot(None if mode == "default" else mode) as snapshot:
+            hits = search(snapshot, query, SearchOptions(min(limit, _MAX_RESULTS), labels=labels))
+            return "\n".join(_line(snapshot.catalogue, hit.id) for hit in hits) or "No atom matches."
 
     def tool_read(self, id: str, level: Level = "core") -> str:
-        """Read one atom by its id: `summary` is a line, `core` the essentials, and `full` everything."""
-        return self.show(id, level)
+        """Read one atom by its id: `summary` is a line, `core` the essentials, and `full` everything.
+
+        `id` may also be a source as `context` names it, such as docs/a.md:10-20.
+        """
+        return self.retriever.show(id, level)
 
     def tool_edges(self, id: str) -> str:
         """List what an atom links to (such as `requires` or `conflicts`) and what links to it, with their claims."""
-        with self._current() as catalogue:
+        with self.retriever.reading() as catalogue:
             card = catalogue.card(catalogue.named(id))
             lines = [f"{verb} -> {_line(catalogue, target)}" for verb, target in card.all_links()]
             lines += [f"{verb} <- {_line(catalogue, source)}" for verb, source in catalogue.folder.incoming(card.id)]
-            more = [f"and {len(lines) - _MOST} more"] * (len(lines) > _MOST)
-            return "\n".join(lines[:_MOST] + more) or "It has no edges."
+            more = [f"and {len(lines) - _MAX_RESULTS} more"] if len(lines) > _MAX_RESULTS else []
+            return "\n".join(lines[:_MAX_RESULTS] + more) or "It has no edges."
 
     def tool_prime_query(
         self,
@@ -62,16 +99,18 @@ class Tools(Corpus):
 
         `atoms` searches for `query`, `related` follows the edges of `id`, and `show` gives `id` itself.
         """
-        if not 1 <= limit <= _MOST or (scope != "atoms" and not id):
-            raise ValueError(f"`limit` must be 1 to {_MOST}, and the scopes `related` and `show` need an `id`")
-        with self._current() as catalogue:
+        if not 1 <= limit <= _MAX_RESULTS or (scope != "atoms" and not id):
+            raise ValueError(f"`limit` must be 1 to {_MAX_RESULTS}, and the scopes `related` and `show` need an `id`")
+        options = SearchOptions(limit, labels=self.retriever.labels(kind=kind or ()))
+        hits = self.retriever.search(query, options) if scope == "atoms" and query.strip() else []
+        with self.retriever.reading() as catalogue:
             if scope == "show":
                 found = [("", catalogue.named(id))]
             elif scope == "related":
                 links = catalogue.card(catalogue.named(id)).links
                 found = [(f"[{verb}] ", it) for verb, it in links if verb not in ROLES and it in catalogue]
             elif query.strip():
-                found = [("", hit.id) for hit in catalogue.search(query, Wanted(limit, labels=labels(kind=kind or ())))]
+                found = [("", hit.id) for hit in hits if hit.id in catalogue]
             else:
                 found = [("", atom_id) for atom_id, claim in catalogue.listing.claims.items() if claim]
             results = (
@@ -88,8 +127,13 @@ class Tools(Corpus):
             )
             return {"results": list(islice(results, limit)), "total_index_tokens": catalogue.listing.total_tokens}
 
+    def start_indexing(self) -> None:
+        """Start to build the index, so that it may be ready for the first question. That reports any failure."""
+        with contextlib.suppress(AtomcError), self.retriever.snapshot(None):
+            pass
+
     def claims(self) -> dict[str, str]:
-        with self._current() as catalogue:
+        with self.retriever.reading() as catalogue:
             return catalogue.listing.lines()
 
 

@@ -1,1 +1,1 @@
-"""Finding knowledge: the search store, ranking, and contexts that fit a budget."""
+"""From a task to the text that answers it: index, rank and pack."""

@@ -1,7 +1,6 @@
-"""Reading a compiled folder. Nothing outside it is ever opened, whatever its files say or link to."""
+"""Reads a compiled folder. No file outside it is opened, whatever its files say or link to."""
 
 import contextlib
-import json
 import os
 import xml.etree.ElementTree as ElementTree
 from pathlib import Path
@@ -9,22 +8,23 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from atomc.language.entry import LEVELS, TO_AVOID, cluster_of
+from atomc.language.entry import LEVELS
 from atomc.language.ids import id_fault
 from atomc.language.layout import ATOM, CHUNKS, GRAPH, INDEX
-from atomc.language.links import CONDITIONAL, MUST_AVOID, MUST_INCLUDE, SUPERSEDED_BY
+from atomc.language.links import CONDITIONAL, MUST_AVOID, MUST_INCLUDE
+from atomc.retrieval.card import Card, Origin, claim_line
 from atomc.support import formats
 from atomc.support.diagnostics import AtomcError, ConfigError, Place, diagnose
 from atomc.support.files.disk import shown
 from atomc.support.files.stamps import UNKNOWN, joint_stamp
 
-# Every value stays text, which is quicker, and spares `no` from becoming False.
+# This loader keeps every value as text, which is faster, and does not turn `no` into False.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_AGAIN = "run `atomc compile`"
+_RECOMPILE = "run `atomc compile`"
 
 
 class Listing(NamedTuple):
-    """What `_index.xml` says."""
+    """The content of `_index.xml`."""
 
     #: The attributes of its root, such as `tokenizer` and `core_ceiling`.
     about: dict[str, str]
@@ -35,7 +35,7 @@ class Listing(NamedTuple):
 
     @property
     def tokenizer(self) -> str:
-        """Its name without the hash, or "" for a folder of the Skill Wiki toolchain."""
+        """The tokenizer's name without its hash, or "" for a folder of the Skill Wiki toolchain."""
         return self.about.get("tokenizer", "").partition("@sha256")[0]
 
     @property
@@ -43,69 +43,15 @@ class Listing(NamedTuple):
         return int(self.about.get("total_tokens", "0"))
 
     def lines(self) -> dict[str, str]:
-        """Each active atom's `Card.line`, by id, without reading its card."""
-        return {atom_id: _line(kind, self.claims[atom_id]) for atom_id, kind in sorted(self.kinds.items())}
-
-
-class Card(NamedTuple):
-    """What `atom.yaml` says."""
-
-    id: str
-    kind: str
-    name: str
-    version: str
-    claim: str
-    description: str
-    domains: list[str]
-    tags: list[str]
-    globs: list[str]
-    #: The counts of summary, core and full.
-    tokens: list[int]
-    #: Its edges and the members of its contract, as [verb, target].
-    links: list[list[str]]
-    #: The cases of `conditionally-required`, as [conditions, targets].
-    cases: list[list[list[str]]]
-    is_deprecated: bool
-    successor: str
-    attribution: str
-
-    def as_text(self) -> str:
-        """As a store keeps it: by name, so that a later release can add a field that has a default."""
-        return json.dumps(self._asdict())
-
-    @classmethod
-    def from_text(cls, text: str) -> "Card":
-        return cls(**json.loads(text))
-
-    @property
-    def cluster(self) -> str:
-        return cluster_of(self.domains, self.tags)
-
-    @property
-    def line(self) -> str:
-        """The claim, as it must read in a list, where no heading or kind stands beside it."""
-        warning = f"Deprecated{self.successor and f' for {self.successor}'}: " * self.is_deprecated
-        return warning + _line(self.kind, self.claim)
-
-    def labels(self) -> set[str]:
-        """What filters match, such as `kind:rule`."""
-        groups = {"kind": [self.kind], "domain": self.domains, "tag": self.tags}
-        return {f"{key}:{value}".casefold() for key, values in groups.items() for value in values}
-
-    def all_links(self) -> list[list[str]]:
-        """`links`, and then those to its successor and to what it requires under conditions."""
-        cases = [[f"required when {' or '.join(when)}", it] for when, targets in self.cases for it in targets]
-        return [*self.links, *[[SUPERSEDED_BY, self.successor]] * bool(self.successor), *cases]
-
-    def targets(self, *verbs: str) -> list[str]:
-        return [target for verb, target in self.links if verb in verbs]
+        """Return each active atom's `Card.line`, by id, without reading its card."""
+        return {atom_id: claim_line(kind, self.claims[atom_id]) for atom_id, kind in sorted(self.kinds.items())}
 
 
 class CompiledFolder:
     def __init__(self, folder: Path) -> None:
         if not (folder / INDEX).is_file():
             message = f"there is no compiled corpus in {shown(folder)}"
-            raise ConfigError(diagnose("config", message, hint=f"{_AGAIN}, or name its folder with `--dir`"))
+            raise ConfigError(diagnose("config", message, hint=f"{_RECOMPILE}, or name its folder with `--dir`"))
         self.path = folder
         self._real = os.path.realpath(folder)
 
@@ -123,7 +69,7 @@ class CompiledFolder:
         return Listing(dict(root.attrib), claims, kinds)
 
     def stamp(self, atom_id: str) -> int:
-        """Changes with the files that `card` and `text` read for a search."""
+        """Return a stamp of the files that the search index reads for an atom."""
         with contextlib.suppress(OSError):
             return joint_stamp([os.stat(f"{self._real}/{atom_id}/{name}") for name in (ATOM, f"{CHUNKS}/full.md")])
         return UNKNOWN
@@ -132,7 +78,7 @@ class CompiledFolder:
         return self._read(f"{atom_id}/{CHUNKS}/{level}.md").decode("utf-8-sig", "replace").replace("\r\n", "\n")
 
     def card(self, atom_id: str, claim: str = "") -> Card:
-        """`claim` is the index's, for a folder of the Skill Wiki toolchain, whose `atom.yaml` has none."""
+        """Read an atom's card. `claim` is used if `atom.yaml` has none, as in the Skill Wiki toolchain's output."""
         name = f"{atom_id}/{ATOM}"
         meta = self._yaml(name)
         try:
@@ -159,12 +105,13 @@ class CompiledFolder:
                 is_deprecated="deprecated_at" in lifecycle or "superseded_by" in lifecycle,
                 successor=str(lifecycle.get("superseded_by", "")),
                 attribution=str(meta.get("attribution", "")),
+                origin=_origin(meta),
             )
         except (LookupError, TypeError, ValueError, AttributeError) as error:
             raise self._damaged(name, f"it lacks {error}" if isinstance(error, KeyError) else str(error)) from None
 
     def incoming(self, atom_id: str) -> list[list[str]]:
-        """The edges that lead to an atom, as [verb, source]."""
+        """Return the edges that lead to an atom, as [verb, source]."""
         name = f"{atom_id}/{GRAPH}"
         try:
             return [[edge["type"], edge["source"]] for edge in self._yaml(name).get("incoming") or ()]
@@ -191,11 +138,15 @@ class CompiledFolder:
 
     def _damaged(self, name: str, cause: str, line: int = 1) -> AtomcError:
         place = Place(f"{shown(self.path)}/{name}", line)
-        return AtomcError(diagnose("unreadable", f"cannot read this compiled file: {cause}", place, hint=_AGAIN))
+        return AtomcError(diagnose("unreadable", f"cannot read this compiled file: {cause}", place, hint=_RECOMPILE))
 
 
-def _line(kind: str, claim: str) -> str:
-    return "Avoid: " * (kind in TO_AVOID) + " ".join(claim.split())
+def _origin(meta: dict[str, Any]) -> Origin:
+    passage = meta.get("passage") or {}
+    source, headings, continues = (str(passage.get(key, "")) for key in ("source", "headings", "continues"))
+    start, end = (int(passage.get(key, 0)) for key in ("start", "end"))
+    lines, pages = ({name: int(at) for name, at in (meta.get(key) or {}).items()} for key in ("lines", "pages"))
+    return Origin(str(meta.get("file", "")), source, headings, continues, start, end, lines, pages)
 
 
 def _texts(value: Any) -> list[str]:

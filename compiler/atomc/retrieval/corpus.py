@@ -1,27 +1,23 @@
-"""A compiled corpus, as the Python API and the MCP server offer it."""
+"""`atomc.Corpus`, the public face of `Retriever`."""
 
-import contextlib
-import threading
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Self
 
-from atomc.language.entry import LEVELS
-from atomc.retrieval.catalogue import Catalogue
-from atomc.retrieval.filters import labels
-from atomc.retrieval.pack.context import Context, context
-from atomc.retrieval.rank.search import Hit, Wanted
-from atomc.support.diagnostics import ConfigError, diagnose
-
-Names = str | Iterable[str]
+from atomc.retrieval.filters import Names, as_list
+from atomc.retrieval.pack.context import ContextRequest
+from atomc.retrieval.pack.result import Context
+from atomc.retrieval.rank.candidates import Mode, SearchOptions
+from atomc.retrieval.rank.search import Hit
+from atomc.retrieval.retriever import Paths, Retriever, path_list
 
 
 class Corpus:
     """A compiled folder. It follows recompiles, and threads may share it. Close it, or use it in a `with`."""
 
     def __init__(self, folder: Path) -> None:
-        self._catalogue = Catalogue(folder)
-        self._lock = threading.RLock()
+        self._retriever = Retriever(folder)
+        with self._retriever.reading():
+            pass  # A damaged folder is reported when it is opened.
 
     def __enter__(self) -> Self:
         return self
@@ -30,37 +26,51 @@ class Corpus:
         self.close()
 
     def close(self) -> None:
-        with self._lock:
-            self._catalogue.close()
+        self._retriever.close()
 
-    def search(self, query: str, k: int = 10, *, kind: Names = (), domain: Names = (), tag: Names = ()) -> list[Hit]:
-        """The `k` best atoms, each with its best passage of `full.md`."""
-        _require(type(k) is int and k > 0, "`k` must be a whole number of at least 1")
-        with self._current() as catalogue:
-            return catalogue.search(query, Wanted(k, labels=labels(kind=kind, domain=domain, tag=tag)))
+    def search(
+        self,
+        query: str,
+        k: int = 10,
+        *,
+        kind: Names = (),
+        domain: Names = (),
+        tag: Names = (),
+        scope: Names = (),
+        under: Paths = (),
+        mode: Mode | None = None,
+    ) -> list[Hit]:
+        """Return the `k` best atoms, each with its best part of `full.md`."""
+        labels = self._retriever.labels(kind=kind, domain=domain, tag=tag, scope=scope, under=under)
+        return self._retriever.search(query, SearchOptions(k, labels=labels, mode=mode))
 
     def context(
-        self, task: str, budget: int, *, when: Names = (), kind: Names = (), domain: Names = (), tag: Names = ()
+        self,
+        task: str,
+        budget: int,
+        *,
+        when: Names = (),
+        kind: Names = (),
+        domain: Names = (),
+        tag: Names = (),
+        scope: Names = (),
+        under: Paths = (),
+        file: Paths = (),
+        seen: Names = (),
+        mode: Mode | None = None,
     ) -> Context:
-        """The knowledge for a task, in at most `budget` tokens. `when` has the `KEY:VALUE` conditions that hold."""
-        _require(type(budget) is int and budget >= 0, "`budget` must be a whole number of tokens")
-        conditions = [when] if isinstance(when, str) else list(when)
-        with self._current() as catalogue:
-            return context(catalogue, task, budget, conditions, labels(kind=kind, domain=domain, tag=tag))
+        """Return the knowledge for a task, in at most `budget` tokens.
+
+        `when` has the `KEY:VALUE` conditions that hold, `file` the files being worked on, and `seen` the atoms that
+        the agent has already. `under` keeps what came from a folder.
+        """
+        labels = self._retriever.labels(kind=kind, domain=domain, tag=tag, scope=scope, under=under)
+        files = path_list(file)
+        return self._retriever.context(ContextRequest(task, budget, as_list(when), labels, mode, files, as_list(seen)))
 
     def show(self, id: str, level: str = "full") -> str:
-        """One projection of an atom. Raises `AtomcError` if there is no such atom."""
-        _require(level in LEVELS, f"`level` must be one of {', '.join(LEVELS)}")
-        with self._current() as catalogue:
-            return catalogue.folder.text(catalogue.named(id), level)
+        """Return one level of an atom, or the passages at a reference such as `docs/a.md:3-9`.
 
-    @contextlib.contextmanager
-    def _current(self) -> Iterator[Catalogue]:
-        with self._lock:
-            self._catalogue.refresh()
-            yield self._catalogue
-
-
-def _require(holds: bool, message: str) -> None:
-    if not holds:
-        raise ConfigError(diagnose("config", message))
+        Raises `AtomcError` if there is no such atom.
+        """
+        return self._retriever.show(id, level)

@@ -1,91 +1,160 @@
-"""Retrieval tests: this task must bring that atom within so many tokens, and never this one."""
+"""Retrieval tests: a task must bring certain atoms or quoted answers within a budget, and never others."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from statistics import fmean
+from typing import Any, NamedTuple
 
 import yaml
 
 from atomc.language.entry import LEVELS
 from atomc.retrieval.catalogue import Catalogue
-from atomc.retrieval.pack.context import Context, context
+from atomc.retrieval.pack.context import ContextRequest
+from atomc.retrieval.rank.candidates import Mode
+from atomc.retrieval.retriever import Retriever
 from atomc.support import formats
 from atomc.support.diagnostics import AtomcError, Diagnostic, Place, diagnose, quoted
 from atomc.support.files.disk import shown
 from atomc.support.files.yamlfile import YamlFile
+from atomc.support.text.prose import CJK
 
-_USUAL_BUDGET = 600
-_SHARED = ("budget", "level")
-_KEYS = ("task", "expect", "never", "nothing", "when", *_SHARED)
+_DEFAULT_BUDGET = 600
+_SHARED_KEYS = ("budget", "level")
+_KEYS = ("task", "question", "expect", "never", "all", "any", "nothing", "when", *_SHARED_KEYS)
+#: Link targets and HTML tags, which a quotation may leave out.
+_MARKUP = re.compile(r"\]\([^()\s]*\)|</?[a-z]+(?: [^<>]*)?>")
+_WORDS_PER_RUN = 4
 
 
 class Case(NamedTuple):
-    task: str
+    request: ContextRequest
     place: Place
-    budget: int
-    #: The least level at which an expected atom counts.
+    #: The lowest level at which an expected atom counts.
     level: str
     expect: list[str]
     never: list[str]
+    #: Quotations of which the context must hold all, and of which it must hold any one.
+    all_of: list[str]
+    any_of: list[str]
     nothing: bool
-    when: list[str]
 
 
-class Result(NamedTuple):
-    case: Case
-    context: Context
+class Evaluation(NamedTuple):
+    tests: int
+    failed: int
+    #: How many of the expected atoms came.
     found: int
+    expected: int
+    #: For each test with quotations, the share of them that its context holds.
+    answer_shares: list[float]
+    #: The size of each context that should not be empty, and of the whole corpus.
+    tokens: list[int]
+    corpus_tokens: int
     misses: list[Diagnostic]
 
+    def as_json(self) -> dict[str, Any]:
+        used = self.tokens or [0]
+        return {
+            "tests": self.tests,
+            "failed": self.failed,
+            "recall": self.found / self.expected if self.expected else None,
+            "answer_recall": fmean(self.answer_shares) if self.answer_shares else None,
+            "tokens": {"mean": round(fmean(used)), "largest": max(used), "corpus": self.corpus_tokens},
+            "misses": [miss.as_json() for miss in self.misses],
+        }
 
-def read_cases(path: Path, catalogue: Catalogue) -> list[Case]:
+
+def evaluate(path: Path, retriever: Retriever, budget: int | None, mode: Mode | None) -> Evaluation:
+    """Run the tests in a file. `budget` replaces every budget in it."""
+    with retriever.reading() as catalogue:
+        cases, corpus_tokens = list(_read_cases(path, catalogue)), catalogue.listing.total_tokens
+    failed = found = 0
+    shares, tokens, misses = [], [], []
+    for case in cases:
+        context = retriever.context(case.request._replace(budget=budget or case.request.budget, mode=mode))
+        came, omitted = {it.id: it for it in context.atoms}, dict(context.omitted)
+        faults = []
+        for atom_id in case.expect:
+            if atom_id not in came:
+                faults.append(
+                    f"`{atom_id}` did not come: {omitted.get(atom_id, 'it does not match the task well enough')}"
+                )
+            elif LEVELS.index(came[atom_id].level) < LEVELS.index(case.level):
+                faults.append(f"`{atom_id}` came only at {came[atom_id].level}, not at {case.level}")
+        found += len(case.expect) - len(faults)
+        for unwanted in (it for it in context.atoms if case.nothing or it.id in case.never):
+            verb = "" if unwanted.reason.startswith("matches") else "is "
+            faults.append(f"`{unwanted.id}` came, but must not: it {verb}{unwanted.reason}")
+        if case.all_of or case.any_of:
+            shares.append(_answer_share(case, context.text))
+            if shares[-1] < 1:
+                faults.append(f"the context holds only {int(100 * shares[-1])}% of the answer")
+        if not case.nothing:
+            tokens.append(context.tokens)
+        hint = "it brought " + (", ".join(map(quoted, came)) or "nothing")
+        misses += [diagnose("missed-test", fault, case.place, hint=hint) for fault in faults]
+        failed += bool(faults)
+    return Evaluation(
+        len(cases), failed, found, sum(len(it.expect) for it in cases), shares, tokens, corpus_tokens, misses
+    )
+
+
+def _answer_share(case: Case, text: str) -> float:
+    """Return the share of the answer's runs of four words that a text holds."""
+    words = f" {' '.join(_words(text))} "
+
+    def share(quotes: Sequence[str]) -> float:
+        starts = ((it, at) for it in map(_words, quotes) for at in range(max(1, len(it) - _WORDS_PER_RUN + 1)))
+        runs = {" ".join(quote[at : at + _WORDS_PER_RUN]) for quote, at in starts}
+        return fmean(f" {run} " in words for run in runs) if runs else 1.0
+
+    return min(share(case.all_of), max((share([quote]) for quote in case.any_of), default=1.0))
+
+
+def _words(text: str) -> list[str]:
+    # Chinese and Japanese have no spaces, so each of their characters counts as a word.
+    return re.findall(rf"[{CJK}]|[^\W_{CJK}]+", _MARKUP.sub(" ", text).casefold())
+
+
+def _read_cases(path: Path, catalogue: Catalogue) -> Iterator[Case]:
     """Raises `ConfigError` at a mistake, such as an id that the corpus lacks: a `never` of that could not fail."""
-    file = YamlFile(path, shown(path))
-    file.check_format(formats.RETRIEVAL_TESTS)
-    top = file.mapping(file.root, "a file of tests", ("format", "tests", *_SHARED))
+    file = YamlFile(path, shown(path), json_lines=path.suffix.lower() == ".jsonl")
+    top = {"tests": file.root}
+    if path.suffix.lower() != ".jsonl":
+        file.check_format(formats.RETRIEVAL_TESTS)
+        top = file.mapping(file.root, "a file of tests", ("format", "tests", *_SHARED_KEYS))
     if "tests" not in top or not file.items(top["tests"]):
         raise file.error(top.get("tests", file.root), "there are no `tests`")
-
-    def ids(node: yaml.Node | None) -> Iterator[str]:
-        for item in file.items(node) if node else ():
-            try:
-                yield catalogue.named(file.text(item, "an id"))
-            except AtomcError as error:
-                raise file.error(item, error.diagnostics[0].message, error.diagnostics[0].hint) from None
-
-    cases = []
     for node in file.items(top["tests"]):
-        keys = {key: top[key] for key in _SHARED if key in top} | file.mapping(node, "a test", _KEYS)
-        expect, never = (list(ids(keys.get(key))) for key in ("expect", "never"))
+        keys = {key: top[key] for key in _SHARED_KEYS if key in top} | file.mapping(node, "a test", _KEYS)
+        expect, never = (list(_ids(file, keys.get(key), catalogue)) for key in ("expect", "never"))
+        all_of, any_of = (list(_quotes(file, keys.get(key))) for key in ("all", "any"))
         nothing = "nothing" in keys and file.choice(keys["nothing"], "value", ("true", "false")) == "true"
-        if "task" not in keys or not (expect or never or nothing):
-            raise file.error(node, "a test needs a `task`, and `expect`, `never` or `nothing: true`")
-        budget = file.text(keys["budget"], "budget") if "budget" in keys else str(_USUAL_BUDGET)
+        if not (task := keys.get("task") or keys.get("question")) or not (
+            expect or never or all_of or any_of or nothing
+        ):
+            raise file.error(node, "a test needs a `task`, and `expect`, `never`, `all`, `any` or `nothing: true`")
+        budget = file.text(keys["budget"], "budget") if "budget" in keys else str(_DEFAULT_BUDGET)
         if not budget.isdecimal() or len(budget) > 18 or not int(budget):
             raise file.error(keys["budget"], "`budget` must be a whole number of tokens")
         level = file.choice(keys["level"], "level", LEVELS) if "level" in keys else "core"
         when = file.texts(keys["when"], "when") if "when" in keys else []
-        task = file.text(keys["task"], "task")
-        cases.append(Case(task, file.place(keys["task"]), int(budget), level, expect, never, nothing, when))
-    return cases
+        request = ContextRequest(file.text(task, "task"), int(budget), when)
+        yield Case(request, file.place(task), level, expect, never, all_of, any_of, nothing)
 
 
-def run_case(case: Case, catalogue: Catalogue) -> Result:
-    made = context(catalogue, case.task, case.budget, case.when, [])
-    came, omitted = {it.id: it for it in made.atoms}, dict(made.omitted)
-    faults = []
-    for atom_id in case.expect:
-        if atom_id not in came:
-            faults.append(f"`{atom_id}` did not come: {omitted.get(atom_id, 'it does not match the task well enough')}")
-        elif LEVELS.index(came[atom_id].level) < LEVELS.index(case.level):
-            faults.append(f"`{atom_id}` came only at {came[atom_id].level}, not at {case.level}")
-    found = len(case.expect) - len(faults)
-    faults += [
-        f"`{it}` came, but must not: it {_is(came[it].reason)}" for it in came if case.nothing or it in case.never
-    ]
-    hint = "it brought " + (", ".join(quoted(atom_id) for atom_id in came) or "nothing")
-    return Result(case, made, found, [diagnose("missed-test", fault, case.place, hint=hint) for fault in faults])
+def _ids(file: YamlFile, node: yaml.Node | None, catalogue: Catalogue) -> Iterator[str]:
+    for item in file.items(node) if node else ():
+        name = file.text(item, "an id")
+        try:
+            yield catalogue.named(name)
+        except AtomcError as error:
+            raise file.error(item, error.diagnostics[0].message, error.diagnostics[0].hint) from None
 
 
-def _is(reason: str) -> str:
-    return reason if reason.startswith("matches") else f"is {reason}"
+def _quotes(file: YamlFile, node: yaml.Node | None) -> Iterator[str]:
+    for item in file.items(node) if node else ():
+        if not _words(quote := file.text(item, "a quotation")):
+            raise file.error(item, "a quotation must have a word")
+        yield quote

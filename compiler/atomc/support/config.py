@@ -15,6 +15,8 @@ from atomc.support.spelling import did_you_mean, nearest
 
 FILE_NAME = "atomc.toml"
 DEFAULT_TOKENIZER = "o200k_base"
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+SEARCH_MODES = ("lexical", "vector", "hybrid")
 CLEANING_STEPS = ("line-ends", "base64", "quotes", "signatures", "html", "tracking", "ligatures", "whitespace")
 
 
@@ -55,6 +57,8 @@ class Config:
     ingest_group_size: int = 8
     ingest_group_tokens: int = 400
     ingest_context_tokens: int = 1000
+    search_mode: str = "hybrid"
+    search_model: str = DEFAULT_MODEL
     severity: Mapping[str, str] = field(default_factory=dict)
 
     @property
@@ -161,6 +165,8 @@ SETTINGS = {
     "ingest.group-size": _integer(3),
     "ingest.group-tokens": _integer(1),
     "ingest.context-tokens": _integer(0),
+    "search.mode": _Type('"lexical", "vector" or "hybrid"', lambda value: value in SEARCH_MODES, str.lower),
+    "search.model": _TEXT,
     **{f"severity.{code}": _SEVERITY for code in SEVERITIES},
 }
 #: Environment variables that other chunkers read. atomc's own variables override them.
@@ -209,6 +215,8 @@ def _resolve_paths(values: dict[str, Any], folder: Path) -> dict[str, Any]:
     """Resolve the settings that are paths against `folder`."""
     for key in values.keys() & {"src", "out"}:
         values[key] = folder / values[key]
+    if (model := values.get("search.model")) and os.path.isdir(folder / model):
+        values["search.model"] = os.path.abspath(folder / model)
     name = values.get("tokenizer", "")
     if name.startswith("hf:") and name[3:] and (folder / name[3:]).exists():
         values["tokenizer"] = f"hf:{(folder / name[3:]).absolute()}"

@@ -3,7 +3,11 @@
 import importlib
 from typing import Any
 
-from atomc.support.diagnostics import config_error
+from atomc.support.diagnostics import ConfigError, diagnose
+
+
+class MissingExtraError(ConfigError):
+    """An optional dependency is not installed."""
 
 
 def require(module: str, *, extra: str, purpose: str) -> Any:
@@ -12,4 +16,4 @@ def require(module: str, *, extra: str, purpose: str) -> Any:
         return importlib.import_module(module)
     except ImportError as error:
         hint = f'install atomc[{extra}]; in a checkout, `pip install ".[{extra}]"` or `uv sync --extra {extra}`'
-        raise config_error(f"{purpose} needs the `{extra}` extra", hint=hint) from error
+        raise MissingExtraError(diagnose("config", f"{purpose} needs the `{extra}` extra", hint=hint)) from error

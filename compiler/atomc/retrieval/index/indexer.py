@@ -15,7 +15,8 @@ from atomc.documents.readers import finding
 from atomc.documents.readers.registry import BUILT_IN, Readers
 from atomc.language.layout import INDEX
 from atomc.retrieval.compiled import CompiledFolder
-from atomc.retrieval.index.prepare import Pending, Prepared
+from atomc.retrieval.index import terms
+from atomc.retrieval.index.prepare import Pending, Prepared, with_current_terms
 from atomc.retrieval.store.database import Store
 from atomc.retrieval.store.generation import Generation
 from atomc.retrieval.store.records import DocumentContent
@@ -23,7 +24,7 @@ from atomc.retrieval.store.run_state import RunState
 from atomc.retrieval.store.settings import StoreSettings
 from atomc.support.diagnostics import AtomcError, Diagnostic
 from atomc.support.files.disk import relative_path, shown
-from atomc.support.files.stamps import UNKNOWN, settle, stamp
+from atomc.support.files.stamps import UNKNOWN, stamp, wait_for_next_tick
 from atomc.support.progress import Progress
 from atomc.support.workers import executors
 
@@ -65,6 +66,8 @@ class Indexer:
         store = self._store
         with store.transaction(writes=True):
             self._target = store.generation_for(settings.without_forced_format())
+            if self._target.terms_version < terms.VERSION:
+                self._target.update_terms(terms.VERSION, with_current_terms)
             self._state, live = RunState(self._target), store.live()
         assert live
         named, is_new = [self._key(path) for path in paths], live.number != self._target.number
@@ -120,7 +123,7 @@ class Indexer:
         if key != finding.STDIN:
             with contextlib.suppress(OSError):
                 now = stamp(status := path.stat())
-                settle(status.st_ctime_ns)
+                wait_for_next_tick(status.st_ctime_ns)
         if self._skip_if_unchanged(key, now):
             return
         for raw in finding.read(path, self._store.forced_format(key), self._readers):
@@ -141,14 +144,15 @@ class Indexer:
                 digest = f"{atom_id} {now}"
                 if now != UNKNOWN and self._count_if_stored(key, digest):
                     continue
-                content = DocumentContent(Document(atom_id, folder.text(atom_id, "full")), folder.card(atom_id, claim))
+                document, card = Document(atom_id, folder.text(atom_id, "full")), folder.card(atom_id, claim)
                 stored = self._target.find_by_id(atom_id)
-                if stored and stored.path == key and self._target.content(stored.number) == content:
+                same = (DocumentContent(document, card), DocumentContent(document, card._replace(origin=None)))
+                if stored and stored.path == key and self._target.content(stored.number) in same:
                     # A checkout changes a file's stamp but not its text, which is no reason to embed it again.
                     self._target.set_digest(stored.number, digest)
                     self._count_if_stored(key, digest)
                 else:
-                    yield Pending(key, digest, content.document, content.card, atom_id)
+                    yield Pending(key, digest, document, card, atom_id)
         except AtomcError as error:
             self._fail(key, error.diagnostics)
 

@@ -9,7 +9,7 @@ from atomc.documents.document import Chunk, Document, Raw
 from atomc.documents.readers.loading import Loader
 from atomc.models.embedding import load_embedder
 from atomc.models.embedding.model import EmbeddingModel
-from atomc.retrieval.compiled import Card
+from atomc.retrieval.card import Card
 from atomc.retrieval.index.terms import hidden_terms
 from atomc.retrieval.store.records import ChunkRow, DocumentRow, SearchFields, pack_document
 from atomc.support.diagnostics import AtomcError, Diagnostic
@@ -90,7 +90,15 @@ def _chunk_row(chunk: Chunk, card: Card | None, envelope: str) -> ChunkRow:
     title, lead = "", chunk.context.removeprefix("Subject: ")
     if card:
         title, lead = " ".join([card.name, card.id.partition("/")[2].removeprefix(card.kind), *card.tags]), card.claim
-    terms = f"{hidden_terms(f'{lead} {chunk.text} {envelope}')} {envelope}".strip()
-    return ChunkRow(
-        chunk.start, chunk.end, chunk.page, SearchFields(title, lead, chunk.text, hidden_terms(title), terms)
-    )
+    return ChunkRow(chunk.start, chunk.end, chunk.page, search_fields(title, lead, chunk.text, envelope))
+
+
+def search_fields(title: str, lead: str, text: str, envelope: str = "") -> SearchFields:
+    terms = f"{hidden_terms(f'{lead} {text} {envelope}')} {envelope}".strip()
+    return SearchFields(title, lead, text, hidden_terms(title), terms)
+
+
+def with_current_terms(old: SearchFields) -> SearchFields:
+    """Return a stored chunk's fields with today's hidden terms. A message's envelope is only among its old terms."""
+    current = set(hidden_terms(f"{old.lead} {old.text}").split())
+    return search_fields(old.title, old.lead, old.text, " ".join(it for it in old.terms.split() if it not in current))

@@ -69,6 +69,11 @@ def query_terms(query: str, version: int = VERSION) -> list[str]:
     return sorted(counts, key=lambda term: (-counts[term], -min(len(term), 8)))[:_MAX_QUERY_TERMS]
 
 
+def stems(query: str) -> list[str]:
+    """Return the starts of a query's words, for finding them in lower-case text without the index."""
+    return [word[: max(4, len(word) - 2)] for word in query_terms(query)]
+
+
 def is_identifier(term: str) -> bool:
     """Return whether a term is an exact identifier, whose parts are terms as well."""
     return any(_PRIVATE_USE <= ord(char) < _PRIVATE_USE + 128 for char in term)

@@ -1,27 +1,28 @@
-"""Ranking the chunks of a store: by words, by vectors, or by both."""
+"""Searching a store that the user keeps."""
 
 import posixpath
-from collections.abc import Iterable, Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from atomc.models.embedding import load_embedder
 from atomc.models.embedding.embedder import Embedder, Vectors
 from atomc.retrieval.index import terms
 from atomc.retrieval.rank import fusion
+from atomc.retrieval.rank.candidates import Mode, Query, SearchOptions, candidates, take
 from atomc.retrieval.rank.vectors import VectorIndex
 from atomc.retrieval.store.database import Store
-from atomc.retrieval.store.generation import Generation, LabelGroups
+from atomc.retrieval.store.generation import Generation
 from atomc.retrieval.store.records import Scored
-from atomc.support.diagnostics import AtomcError, ConfigError, diagnose
+from atomc.support.diagnostics import AtomcError, config_error, diagnose
 from atomc.support.extras import require
 
-Mode = Literal["lexical", "vector", "hybrid"]
-
-_SIMILAR_TERMS = 24
+#: A store's chunks are large, and one vector says less about a large chunk than about a small part.
+_VECTOR_WEIGHT = 0.45
+SIMILAR_TERMS = 24
+_EXCERPT_CHARACTERS = 200
 
 
 class Hit(NamedTuple):
-    """A passage that was found. For an atom, the offsets are in its `full.md`."""
+    """A passage that a search found. For an atom, the offsets are in its `full.md`."""
 
     id: str
     #: Higher is better. It compares only with the other scores of one search.
@@ -35,17 +36,12 @@ class Hit(NamedTuple):
         return {key: value for key, value in self._asdict().items() if value is not None}
 
 
-class Wanted(NamedTuple):
-    k: int = 10
-    #: Whether to list chunks, and not each document's best.
-    passages: bool = False
-    #: A document must have one label of each group, such as `kind:rule`.
-    labels: LabelGroups = ()
-    #: By default, hybrid if the store has vectors.
-    mode: Mode | None = None
+def as_hit(live: Generation, ranked: Scored) -> Hit:
+    chunk = live.chunk(ranked.chunk)
+    return Hit(chunk.document_id, float(f"{ranked.score:.6g}"), chunk.start, chunk.end, chunk.text, chunk.page)
 
 
-class Searcher:
+class StoreSearcher:
     """Each search sees the store as it was at one instant."""
 
     def __init__(self, store: Store, base_url: str | None = None) -> None:
@@ -53,87 +49,74 @@ class Searcher:
         self._base_url = base_url
         self._index: VectorIndex | None = None
         self._index_state: tuple[int, int] | None = None
-        self._embedder: tuple[int, Embedder] | None = None
+        self._embedders: dict[int, Embedder] = {}
 
-    def search(self, query: str, wanted: Wanted) -> list[Hit]:
+    def search(self, query: str, options: SearchOptions) -> list[Hit]:
         query = query.encode(errors="replace").decode()
         with self._store.transaction():
             if not (live := self._store.live()) or not query.strip():
                 return []
-            mode = self._mode(live, wanted)
+            mode = _mode(live, options)
             vector = None if mode == "lexical" else self._embed(live, query)
-            return self._hits(live, [] if mode == "vector" else terms.query_terms(query), vector, wanted, 0)
+            words = [] if mode == "vector" else terms.query_terms(query, live.terms_version)
+            return self._hits(live, Query(words, vector, _VECTOR_WEIGHT), options)
 
-    def similar(self, name: str, wanted: Wanted) -> list[Hit]:
-        """The neighbours of a document: by its mean vector, and by its most used words."""
+    def similar(self, name: str, options: SearchOptions) -> list[Hit]:
+        """Return the documents that are most like one, by its mean vector and its most frequent words."""
+        name = name.encode(errors="replace").decode()
         with self._store.transaction():
             live = self._store.live()
-            name = name.encode(errors="replace").decode()
             if not live or not (found := live.find_by_id(name) or live.find_by_id(posixpath.normpath(name))):
                 raise AtomcError(diagnose("unknown-id", f"nothing has the id `{name}`", hint="a search prints the ids"))
-            mode = self._mode(live, wanted)
+            mode = _mode(live, options)
             vector = None if mode == "lexical" else self._vectors(live).mean_of(found.number)
-            words = (
-                [] if mode == "vector" else terms.query_terms(live.content(found.number).document.text)[:_SIMILAR_TERMS]
-            )
-            return self._hits(live, words, vector, wanted, found.number)
-
-    def _mode(self, live: Generation, wanted: Wanted) -> Mode:
-        has_vectors = live.settings.model is not None
-        if wanted.mode in ("vector", "hybrid") and not has_vectors:
-            raise ConfigError(
-                diagnose("config", "there are no vectors to search", hint="`atomc index --embed` adds them")
-            )
-        if has_vectors and wanted.mode != "lexical":
-            require("numpy", extra="embed", purpose="searching a store's vectors, unless with `--mode lexical`,")
-        return wanted.mode or ("hybrid" if has_vectors else "lexical")
+            text = "" if mode == "vector" else live.content(found.number).document.text
+            words = terms.query_terms(text, live.terms_version)[:SIMILAR_TERMS]
+            return self._hits(live, Query(words, vector, _VECTOR_WEIGHT, [found.number]), options)
 
     def _embed(self, live: Generation, query: str) -> Vectors:
-        if not self._embedder or self._embedder[0] != live.number:
-            model = live.settings.model
-            assert model
-            self._embedder = live.number, load_embedder(model, self._base_url)
-        return self._embedder[1].query(query[: terms.LONGEST_QUERY])
+        if live.number not in self._embedders:
+            assert live.settings.model
+            self._embedders = {live.number: load_embedder(live.settings.model, self._base_url)}
+        return self._embedders[live.number].query(query[: terms.LONGEST_QUERY])
 
     def _vectors(self, live: Generation) -> VectorIndex:
         if not self._index or self._index_state != (live.number, live.revision):
-            self._index = None  # The old matrix goes before the new one comes.
-            self._index, self._index_state = VectorIndex(live), (live.number, live.revision)
+            self._index = None  # Free the old matrix before the new one is loaded.
+            self._index = VectorIndex(live.chunk_documents(), live.vectors())
+            self._index_state = live.number, live.revision
         return self._index
 
-    def _hits(
-        self, live: Generation, words: list[str], vector: "Vectors | None", wanted: Wanted, excluded: int
-    ) -> list[Hit]:
-        is_fused = bool(words) and vector is not None
-        least = fusion.DEPTH if is_fused or wanted.passages else 0
-        sources = [_by_words(live, words, wanted.labels, wanted.k + least)] if words else []
-        if vector is not None:
-            sources.append(self._vectors(live).ranked(vector, live.labelled(wanted.labels) if wanted.labels else None))
-        rankings = [_enough((it for it in source if it.document != excluded), wanted, least) for source in sources]
-        ranking = fusion.fuse(*rankings) if is_fused else [ranked for only in rankings for ranked in only]
-        best = _enough(fusion.boost_neighbours(ranking) if wanted.passages else ranking, wanted, 0)
-        chunks = ((live.chunk(it.chunk), it.score) for it in best)
-        return [Hit(it.document_id, float(f"{score:.6g}"), it.start, it.end, it.text, it.page) for it, score in chunks]
+    def _hits(self, live: Generation, query: Query, options: SearchOptions) -> list[Hit]:
+        vectors = None if query.vector is None else self._vectors(live)
+        depth = fusion.DEPTH if options.passages or (vectors and query.terms) else 0
+        ranking = candidates(live, vectors, query, options, depth)
+        if options.passages and ranking:
+            documents = {it.chunk: it.document for it in ranking}
+
+            def neighbours(it: Scored) -> dict[int, int]:
+                return {
+                    chunk: it.document for chunk in (it.chunk - 1, it.chunk + 1) if documents.get(chunk) == it.document
+                }
+
+            ranking = fusion.boost_neighbours(ranking, neighbours, ranking[-1].score)
+        return [as_hit(live, it) for it in take(ranking, options)]
 
 
-def _by_words(live: Generation, words: list[str], labels: LabelGroups, k: int) -> Iterator[Scored]:
-    """Yield the chunks by BM25. Most searches need only the first few, so the rest are ranked on demand."""
-    limit = min(4 * k + 40, 2**40)
-    first = list(live.matches(words, labels, limit))
-    yield from first
-    if len(first) == limit:
-        yield from live.matches(words, labels, offset=limit)
+def _mode(live: Generation, options: SearchOptions) -> Mode:
+    has_vectors = live.settings.model is not None
+    if options.mode in ("vector", "hybrid") and not has_vectors:
+        raise config_error("there are no vectors to search", hint="`atomc index --embed` adds them")
+    if has_vectors and options.mode != "lexical":
+        require("numpy", extra="embed", purpose="searching a store's vectors, unless with `--mode lexical`,")
+    return options.mode or ("hybrid" if has_vectors else "lexical")
 
 
-def _enough(ranking: Iterable[Scored], wanted: Wanted, least: int) -> list[Scored]:
-    """The first `least` of a ranking, and then the best of further documents until there are `k`."""
-    kept: list[Scored] = []
-    seen: set[int] = set()
-    for ranked in ranking:
-        key = ranked.chunk if wanted.passages else ranked.document
-        if len(kept) < least or key not in seen:
-            kept.append(ranked)
-            seen.add(key)
-        if len(kept) >= least and len(seen) >= wanted.k:
-            break
-    return kept
+def excerpt(text: str, query: str) -> str:
+    """Return the stretch of a hit's text that has most of the query's words, on one line."""
+    line, stems = " ".join(text.split()), terms.stems(query)
+    steps = range(0, max(1, len(line) - _EXCERPT_CHARACTERS // 2), 40)
+    starts = [line.rfind(" ", max(0, at - 20), at) + 1 or at for at in steps]
+    start = max(starts, key=lambda at: sum(stem in line[at : at + _EXCERPT_CHARACTERS].lower() for stem in stems))
+    end = start + _EXCERPT_CHARACTERS
+    return f"{'…' if start else ''}{line[start:end]}{'…' if end < len(line) else ''}"

@@ -1,21 +1,21 @@
 """A generation's vectors in memory. numpy scans them all, which is exact, and faster than sqlite-vec's scan."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from atomc.models.embedding.embedder import Vectors
-from atomc.retrieval.store.generation import Generation
 from atomc.retrieval.store.records import Scored
 from atomc.support.diagnostics import ConfigError, diagnose
 from atomc.support.extras import require
 
 
 class VectorIndex:
-    def __init__(self, generation: Generation) -> None:
+    def __init__(self, chunk_documents: Iterable[tuple[int, int]], pages: Iterable[list[bytes]]) -> None:
+        """`chunk_documents` has the number of each vector's chunk, in ascending order, and of its document."""
         self._numpy = numpy = require("numpy", extra="embed", purpose="a store with vectors")
-        self._chunks, self._documents = numpy.fromiter(generation.chunk_documents(), (numpy.int64, 2)).T.copy()
+        self._chunks, self._documents = numpy.fromiter(chunk_documents, (numpy.int64, 2)).T.copy()
         self._matrix, at = numpy.empty((0, 0), "<f4"), 0
-        for page in generation.vectors():
+        for page in pages:
             if not at:
                 self._matrix = numpy.empty((len(self._chunks), len(page[0]) // 4), "<f4")
             if any(len(vector) != self._matrix.shape[1] * 4 for vector in page):
@@ -23,8 +23,16 @@ class VectorIndex:
             self._matrix[at : at + len(page)] = numpy.frombuffer(b"".join(page), "<f4").reshape(len(page), -1)
             at += len(page)
 
-    def mean_of(self, document: int) -> Vectors:
-        return self._matrix[self._documents == document].mean(0)  # type: ignore[no-any-return]
+    def mean_of(self, document: int) -> "Vectors | None":
+        rows = self._matrix[self._documents == document]
+        return rows.mean(0) if len(rows) else None
+
+    def cosines(self, query: Vectors, chunks: Sequence[int]) -> list[float]:
+        """Return each chunk's cosine with the query, or 0 if it has no vector."""
+        if not len(self._chunks):
+            return [0.0] * len(chunks)
+        rows = self._numpy.searchsorted(self._chunks, chunks).clip(max=len(self._chunks) - 1)
+        return list(((self._matrix[rows] @ query) * (self._chunks[rows] == chunks)).tolist())
 
     def ranked(self, query: Vectors, allowed: Collection[int] | None) -> Iterator[Scored]:
         """Yield the chunks of the `allowed` documents by cosine. Only as many are sorted as are asked for."""

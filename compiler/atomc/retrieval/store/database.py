@@ -130,7 +130,7 @@ class Store:
         for generation in self._generations():
             if forced := generation.settings.chunking.forced_format:
                 generation.execute("REPLACE INTO forced_formats SELECT path, ? FROM documents_{n}", forced)
-                generation.save_settings(generation.settings.without_forced_format())
+                generation.save_settings(generation.settings.without_forced_format(), generation.terms_version)
 
 
 def _connect(path: Path | None) -> sqlite3.Connection:

@@ -1,9 +1,10 @@
 """One generation of a store: all its documents, chunked and embedded in one way."""
 
+import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from atomc.retrieval.compiled import Card
+from atomc.retrieval.card import Card
 from atomc.retrieval.store.records import (
     DocumentContent,
     DocumentKey,
@@ -14,6 +15,7 @@ from atomc.retrieval.store.records import (
     unpack_document,
 )
 from atomc.retrieval.store.settings import StoreSettings
+from atomc.support.files.stamps import digest
 
 #: A document passes if it has at least one label of each group.
 LabelGroups = Sequence[Sequence[str]]
@@ -54,6 +56,11 @@ class Generation:
     def settings(self) -> StoreSettings:
         return StoreSettings.from_text(self._settings)
 
+    @property
+    def terms_version(self) -> int:
+        """The version of `hidden_terms` that the word index was built with."""
+        return int(json.loads(self._settings).get("terms", 1))
+
     def execute(self, statement: str, *values: object) -> sqlite3.Cursor:
         """Run a statement in which `{n}` stands for this generation's number. Only for use in this package."""
         return self._connection.execute(statement.replace("{n}", str(self.number)), values)
@@ -72,9 +79,21 @@ class Generation:
             self.execute(f"DROP TABLE {table}_{{n}}")
         self.execute("DELETE FROM generations WHERE number = {n}")
 
-    def save_settings(self, settings: StoreSettings) -> None:
-        self._settings = settings.as_text()
+    def save_settings(self, settings: StoreSettings, terms_version: int) -> None:
+        self._settings = json.dumps(json.loads(settings.as_text()) | {"terms": terms_version})
         self.execute("UPDATE generations SET settings = ? WHERE number = {n}", self._settings)
+
+    def update_terms(self, version: int, update: Callable[[SearchFields], SearchFields]) -> None:
+        """Replace every chunk's hidden terms, and rebuild the word index. Chunks and vectors stay."""
+        query, last = f"SELECT number, {_FIELDS} FROM texts_{{n}} WHERE number > ? ORDER BY 1 LIMIT {_PAGE_ROWS}", 0
+        while page := self.execute(query, last).fetchall():
+            for last, *fields in page:
+                new = update(SearchFields(*fields))
+                self.execute(
+                    "UPDATE texts_{n} SET title_terms = ?, terms = ? WHERE number = ?", new.title_terms, new.terms, last
+                )
+        self.execute("INSERT INTO words_{n} (words_{n}) VALUES ('rebuild')")
+        self.save_settings(self.settings, version)
 
     def bump_revision(self) -> None:
         self.execute("UPDATE generations SET revision = revision + 1 WHERE number = {n}")
@@ -86,12 +105,16 @@ class Generation:
         assert document
         for label in row.card.labels() if row.card else ():
             self.execute("INSERT INTO labels_{n} VALUES (?, ?)", document, label)
-        for at, (start, end, page, fields) in enumerate(row.chunks):
+        for at, (start, end, page, fields, model_input) in enumerate(row.chunks):
             chunk = self.execute(
                 "INSERT INTO chunks_{n} VALUES (NULL, ?, ?, ?, ?)", document, start, end, page
             ).lastrowid
             self.execute("INSERT INTO texts_{n} VALUES (?, ?, ?, ?, ?, ?)", chunk, *fields)
             self.execute(f"INSERT INTO words_{{n}} (rowid, {_FIELDS}) VALUES (?, ?, ?, ?, ?, ?)", chunk, *fields)
+            if model_input:
+                self.execute(
+                    "INSERT INTO inputs_{n} VALUES (?, ?, ?)", chunk, digest(model_input.encode()), model_input
+                )
             if row.vectors:
                 self.execute("INSERT INTO vectors_{n} VALUES (?, ?)", chunk, row.vectors[at])
         return document
@@ -175,6 +198,10 @@ class Generation:
         """Return the numbers of the documents that pass a filter."""
         return {number for (number,) in self.execute(_label_query(groups), *_flat(groups))}
 
+    def labelled_cards(self, label: str) -> list[Card]:
+        query = "SELECT card FROM labels_{n} JOIN documents_{n} ON number = document WHERE label = ? ORDER BY id"
+        return [Card.from_text(card) for (card,) in self.execute(query, label)]
+
     def matches(self, terms: Sequence[str], groups: LabelGroups, limit: int = -1, offset: int = 0) -> Iterator[Scored]:
         """Yield the chunks that have any of the terms, best first by BM25."""
         inner = f"SELECT rowid AS chunk, bm25(words_{{n}}, {_FIELD_WEIGHTS}) AS rank FROM words_{{n}}"
@@ -186,12 +213,11 @@ class Generation:
             FROM ({inner} ORDER BY 2, 1 LIMIT ? OFFSET ?) ORDER BY rank, chunk"""
         return map(Scored._make, self.execute(query, _any_of(terms), *_flat(groups), limit, offset))
 
-    def postings(self, term: str, among: Sequence[int], *, in_head: bool = False) -> tuple[int, set[int]]:
-        """Return how many chunks have a term, and which of the chunks `among` do. The head is the title and lead."""
+    def postings(self, term: str, among: Sequence[int]) -> tuple[int, set[int]]:
+        """Return how many chunks have a term, and which of the chunks `among` do."""
         query = f"""SELECT count(*), group_concat(CASE WHEN +rowid IN ({", ".join(map(str, among))}) THEN rowid END)
             FROM words_{{n}} WHERE words_{{n}} MATCH ?"""
-        columns = "{title lead title_terms}: " if in_head else ""
-        count, having = self.execute(query, columns + _any_of([term])).fetchone()
+        count, having = self.execute(query, _any_of([term])).fetchone()
         return count, set(map(int, having.split(","))) if having else set()
 
 

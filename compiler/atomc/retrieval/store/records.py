@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from atomc.documents.document import Document
 from atomc.language.kinds.reader import Block
-from atomc.retrieval.compiled import Card
+from atomc.retrieval.card import Card
 
 
 class SearchFields(NamedTuple):
@@ -28,6 +28,8 @@ class ChunkRow(NamedTuple):
     end: int
     page: int | None
     fields: SearchFields
+    #: In a project's own index, the text to embed for it later.
+    model_input: str = ""
 
 
 class DocumentRow(NamedTuple):

@@ -14,8 +14,11 @@ from atomc.support.files.disk import shown, writing
 
 
 @contextlib.contextmanager
-def locked(folder: Path, *, create: bool = True) -> Iterator[None]:
-    """Hold a folder's lock. If the folder had to be created and stays empty, it is removed again."""
+def locked(folder: Path, *, create: bool = True, shared: bool = False) -> Iterator[None]:
+    """Hold a folder's lock. If the folder had to be created and stays empty, it is removed again.
+
+    Readers take it `shared`: they wait for a writer but, except on Windows, not for one another.
+    """
     made: list[Path] = []
     with contextlib.ExitStack() as stack:
         with writing(folder):
@@ -23,7 +26,7 @@ def locked(folder: Path, *, create: bool = True) -> Iterator[None]:
                 made += _make_folders(folder) if create else []
                 # The last holder may have removed the folder while this process waited.
                 with contextlib.suppress(FileNotFoundError):
-                    if _acquire(folder, stack):
+                    if _acquire(folder, stack, shared):
                         break
                 stack.close()
         try:
@@ -61,7 +64,7 @@ def _log_waiting(folder: Path) -> None:
 
 if sys.platform == "win32":
 
-    def _acquire(folder: Path, stack: contextlib.ExitStack) -> bool:
+    def _acquire(folder: Path, stack: contextlib.ExitStack, shared: bool) -> bool:
         import hashlib
         import tempfile
 
@@ -79,14 +82,15 @@ if sys.platform == "win32":
 else:
     import fcntl
 
-    def _acquire(folder: Path, stack: contextlib.ExitStack) -> bool:
+    def _acquire(folder: Path, stack: contextlib.ExitStack, shared: bool) -> bool:
         descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
         stack.callback(os.close, descriptor)
+        kind = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
         except BlockingIOError:
             _log_waiting(folder)
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            fcntl.flock(descriptor, kind)
         except OSError:
             return True  # NFS cannot lock a folder. Each file is still replaced whole.
         return os.path.samestat(os.fstat(descriptor), os.stat(folder))

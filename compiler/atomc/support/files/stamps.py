@@ -37,9 +37,6 @@ def wait_for_next_tick(changed_ns: int) -> None:
     time.sleep(min(_TICK_NS, max(0, changed_ns + _TICK_NS - time.time_ns())) / _SECOND)
 
 
-settle = wait_for_next_tick
-
-
 def content_stamp(path: str | os.PathLike[str]) -> str:
     """Hash a large file's size and samples of its bytes. Unlike a stamp, this is the same for a copy."""
     with open(path, "rb") as file:

@@ -15,10 +15,16 @@ from atomc.support.spelling import did_you_mean, nearest
 class YamlFile:
     """A parsed file. Its accessors raise `ConfigError` at any node that has the wrong type or value."""
 
-    def __init__(self, path: Path, name: str) -> None:
+    def __init__(self, path: Path, name: str, *, json_lines: bool = False) -> None:
+        """With `json_lines`, the root is a list of the file's lines."""
+        #: How many characters the parser sees before the file's first.
+        self._offset = int(json_lines)
         try:
             self._source = read_source(path, name)
-            root = yaml.compose(self._source.text, yaml.SafeLoader)
+            text = self._source.text
+            if json_lines:
+                text = "[" + re.sub(r"(?<=\})([ \t]*)\n(?=\s*\{)", r"\1,", text).replace("\t", " ") + "]"
+            root = yaml.compose(text, yaml.SafeLoader)
         except ParseError as error:
             raise ConfigError(*error.diagnostics) from None
         except RecursionError:
@@ -35,13 +41,13 @@ class YamlFile:
             # An unclosed bracket or quote is best shown where it opened.
             opened = any(word in (error.context or "") for word in ("flow", "quoted"))
             mark = (opened and error.context_mark) or error.problem_mark
-            at, cause = mark.index if mark else 0, " ".join(filter(None, (error.context, error.problem)))
+            at, cause = mark.index - self._offset if mark else 0, " ".join(filter(None, (error.context, error.problem)))
         hint = {"\t": "indent with spaces, not tabs", "@": "put an id in quotes"}.get(self._source.text[at : at + 1])
         message = f"this is not valid YAML: {cause}"
         return config_error(message, self._source.place(at, at + 1), hint=hint)
 
     def place(self, node: yaml.Node) -> Place:
-        return self._source.place(node.start_mark.index, node.end_mark.index)
+        return self._source.place(max(0, node.start_mark.index - self._offset), node.end_mark.index - self._offset)
 
     def error(self, node: yaml.Node, message: str, hint: str | None = None) -> ConfigError:
         return config_error(message, self.place(node), hint=hint)

@@ -1,0 +1,81 @@
+"""The order of the passages in each document, and the line or page on which each starts."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from atomc.retrieval.card import Card
+from atomc.retrieval.index.parts import is_outline
+from atomc.retrieval.store.generation import Generation
+
+
+class Position(NamedTuple):
+    """Where a passage is in its document."""
+
+    #: The id of the document's top atom.
+    document: str
+    #: Counts the document's passages from 0.
+    order: int
+    line: int | None
+    page: int | None
+    #: The id of the next passage, or "".
+    following: str
+
+
+class Outlines:
+    def __init__(self, generation: Generation) -> None:
+        #: Each atom's id, by its row number.
+        self.ids = {key.number: key.id for key in generation.documents()}
+        sections = {card.id: card for card in generation.labelled_cards("kind:section") if is_outline(card)}
+        #: The row numbers of the atoms that only summarise others.
+        self.sections = {number for number, atom_id in self.ids.items() if atom_id in sections}
+        self._positions: dict[str, Position] = {}
+        # The sections above all documents have no domain.
+        inner = {it for card in sections.values() if card.domains for it in card.targets("includes")}
+        self._leaves = {
+            top.id: list(_leaves(top, sections.get)) for top in sections.values() if top.domains and top.id not in inner
+        }
+        for top, leaves in self._leaves.items():
+            for order, (leaf, following) in enumerate(pairwise([*leaves, ""])):
+                self._positions[leaf] = _position(sections[top], leaf, order, following)
+        self._link_parts(generation)
+
+    def position(self, card: Card) -> Position:
+        """Return a passage's position. One that no section includes is a document by itself."""
+        return self._positions.get(card.id) or _position(card, card.id, 0, "")
+
+    def neighbours(self, chunk: int) -> list[int]:
+        """Return the parts before and after a part of a passage, which may belong to the passages beside it."""
+        return self._neighbours.get(chunk, [])
+
+    def _link_parts(self, generation: Generation) -> None:
+        #: The row number of each part's atom.
+        self.owners = dict(generation.chunk_documents())
+        self.passages = generation.labelled([["kind:passage"]])
+        parts: dict[str, list[int]] = defaultdict(list)
+        for chunk, owner in self.owners.items():
+            if owner in self.passages:
+                parts[self.ids[owner]].append(chunk)
+        documents = [[chunk for leaf in leaves for chunk in parts.pop(leaf, ())] for leaves in self._leaves.values()]
+        self._neighbours: dict[int, list[int]] = defaultdict(list)
+        for chunks in (*documents, *parts.values()):
+            for first, second in pairwise(chunks):
+                self._neighbours[first].append(second)
+                self._neighbours[second].append(first)
+
+
+def _leaves(top: Card, section: Callable[[str], Card | None]) -> Iterator[str]:
+    pending, seen = [top.id], set[str]()
+    while pending:
+        if (atom_id := pending.pop()) not in seen:
+            seen.add(atom_id)
+            if card := section(atom_id):
+                pending += reversed(card.targets("includes"))
+            else:
+                yield atom_id
+
+
+def _position(top: Card, atom_id: str, order: int, following: str) -> Position:
+    lines, pages = (top.origin.lines, top.origin.pages) if top.origin else ({}, {})
+    return Position(top.id, order, lines.get(atom_id), pages.get(atom_id), following)

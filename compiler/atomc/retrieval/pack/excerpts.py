@@ -1,0 +1,90 @@
+"""The parts of one document that a context shows: adjacent ones merged, under one header."""
+
+from bisect import insort
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from atomc.retrieval.pack.passage import CUT, Passage, Stretch
+
+
+class Piece(NamedTuple):
+    passage: Passage
+    stretch: Stretch
+
+    @property
+    def text(self) -> str:
+        return self.passage.full[self.stretch.start : self.stretch.end]
+
+    @property
+    def lines(self) -> tuple[int | None, int | None]:
+        return self.passage.line_at(self.stretch.start), self.passage.line_at(self.stretch.end)
+
+
+class Excerpts(NamedTuple):
+    """The pieces of one document, in its order."""
+
+    pieces: Sequence[Piece] = ()
+
+    def including(self, piece: Piece) -> "Excerpts":
+        """Return these excerpts with one more piece, which replaces any that lie inside it."""
+        start, end = piece.stretch
+        pieces = [it for it in self.pieces if it.passage is not piece.passage or not start <= it.stretch.start < end]
+        insort(pieces, piece, key=lambda it: (it.passage.position.order, it.stretch))
+        return Excerpts(pieces)
+
+    def segments(self) -> Iterator[str]:
+        """Yield the text in short strings, so that a caller can count each once however often it is asked."""
+        runs = self.runs()
+        if runs:
+            yield f"Source: {reference(runs)}\n"
+        heading, ending = None, ""
+        for run in runs:
+            passage, (start, _) = run[0]
+            opening = passage.opening(
+                start, with_heading=passage.heading(start) != heading, is_marked=ending.endswith(f"{CUT}\n")
+            )
+            yield ("\n" if ending else "") + opening
+            for piece, following in zip(run, [*run[1:], None], strict=True):
+                ending = _gap(piece, following) or "" if following else piece.passage.closing(piece.stretch.end) + "\n"
+                yield piece.text + ending
+            heading = run[-1].passage.heading(run[-1].stretch.end - 1)
+
+    def tokens(self, count: Callable[[str], int]) -> int:
+        return sum(map(count, self.segments()))
+
+    def runs(self) -> list[list[Piece]]:
+        """Return the pieces, grouped where each follows the last directly."""
+        runs: list[list[Piece]] = []
+        for piece in self.pieces:
+            if runs and _gap(runs[-1][-1], piece) is not None:
+                runs[-1].append(piece)
+            else:
+                runs.append([piece])
+        return runs
+
+
+def reference(runs: Sequence[Sequence[Piece]]) -> str:
+    """Return how a context names runs of one document, such as `docs/a.md:3-9,20-24`. `atomc show` takes the same."""
+    first = runs[0][0].passage
+    if first.position.line:
+        spans = (dict.fromkeys([run[0].lines[0], run[-1].lines[1]]) for run in runs)
+        return f"{first.origin.source}:{','.join('-'.join(map(str, span)) for span in spans)}"
+    if first.position.page:
+        pages = dict.fromkeys(piece.passage.position.page for run in runs for piece in run)
+        return f"{first.origin.source}#page={','.join(map(str, pages))}"
+    return first.origin.source or first.id
+
+
+def _gap(first: Piece, second: Piece) -> str | None:
+    """Return the white space between two pieces, or None if there is text between them."""
+    one, other = first.passage, second.passage
+    if one is other:
+        between = one.full[first.stretch.end : second.stretch.start]
+        return None if between.strip() else between
+    is_whole_way = first.stretch.end == one.whole.end and second.stretch.start == other.whole.start
+    if not is_whole_way or one.position.following != other.id:
+        return None
+    last, following = first.lines[1], second.lines[0]
+    if last and following:
+        return "\n" * min(2, following - last) or " "
+    return "\n" if other.origin.continues else "\n\n"

@@ -1,0 +1,150 @@
+"""Spending a token budget on ranked atoms and parts: breadth first, then depth."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from atomc.language.entry import LEVELS
+from atomc.language.links import EXCLUDING, ROLES
+from atomc.retrieval.catalogue import Catalogue
+from atomc.retrieval.pack.draft import Draft, Texts
+from atomc.retrieval.pack.excerpts import Piece
+from atomc.retrieval.pack.passage import Stretch
+from atomc.retrieval.pack.rules import (
+    OVER_BUDGET,
+    OVER_BUDGET_WITH_REQUIREMENTS,
+    CannotIncludeError,
+    Rules,
+    in_place_of,
+)
+from atomc.support.diagnostics import AtomcError
+
+#: Only the first few matches bring the atoms that they link to, and only a few of those each.
+_MATCHES_WITH_LINKS = 3
+_LINKS_PER_MATCH = 5
+#: A part that does not fit is shortened only if this many tokens of it do.
+_SHORTEST_PIECE = 24
+#: Once a part has not fitted, a later one is taken only if its header costs at most this share of its tokens.
+_MAX_OVERHEAD = 0.3
+_OMITS_EXCEPTIONS = re.compile(r"^In full: .*\bexceptions?\b", re.MULTILINE)
+
+
+class Match(NamedTuple):
+    """An atom to include. For a passage, `stretch` is the part that matches, or None for all of it."""
+
+    id: str
+    stretch: Stretch | None
+    reason: str
+
+
+class Packer:
+    def __init__(self, catalogue: Catalogue, texts: Texts, rules: Rules, budget: int, stems: Sequence[str]) -> None:
+        """A part that is too long is shortened to the piece with most of the `stems` of the task's words."""
+        self._catalogue = catalogue
+        self._texts = texts
+        self._rules = rules
+        self._stems = stems
+        self.draft = Draft(texts, budget)
+        #: Why each atom was refused, by id. Some are included later for another reason.
+        self.refused: dict[str, str] = {}
+        #: The matches that did not fit, best first.
+        self.over_budget: list[Match] = []
+
+    def pack(self, matches: Sequence[Match]) -> None:
+        direct = list(dict.fromkeys(filter(None, [self._admit(match, ("core", "summary")) for match in matches])))
+        atoms = [atom_id for atom_id in direct if self.draft.level(atom_id)]
+        for atom_id in list(self.draft.reasons):
+            self._raise(atom_id, "core")
+        for atom_id in atoms[:1]:
+            self._raise(atom_id, "full")
+        for atom_id in atoms[:_MATCHES_WITH_LINKS]:
+            for link in self._links(atom_id)[:_LINKS_PER_MATCH]:
+                self._admit(link, ("summary",))
+        for atom_id in atoms:
+            self._raise(atom_id, "full")
+
+    def _links(self, atom_id: str) -> list[Match]:
+        return [
+            Match(target, None, f"linked from {atom_id} ({verb})")
+            for verb, target in self._catalogue.card(atom_id).links
+            if verb not in (*ROLES, *EXCLUDING) and target in self._catalogue and target not in self._rules.present
+        ]
+
+    def _admit(self, match: Match, levels: Sequence[str]) -> str | None:
+        """Add an atom with all that it requires, and return its id or its successor's, or None if it is refused."""
+        atom_id = self._rules.successor(match.id)
+        if atom_id != match.id:
+            self.refused.setdefault(match.id, f"it is deprecated in favour of {atom_id}")
+            match = Match(atom_id, None, match.reason + in_place_of(match.id, atom_id))
+        if atom_id in self._rules.present and atom_id not in self.draft.reasons:
+            self.refused.setdefault(atom_id, "the agent has seen it")
+            return None
+        if self.draft.level(atom_id):
+            self._raise(atom_id, levels[0])
+            return atom_id
+        try:
+            self._add(match, levels)
+        except CannotIncludeError as error:
+            self.refused.setdefault(atom_id, str(error))
+            if str(error).startswith(OVER_BUDGET):
+                self.over_budget.append(match)
+            return None
+        return atom_id
+
+    def _add(self, match: Match, levels: Sequence[str]) -> None:
+        draft, card = self.draft, self._catalogue.card(match.id)
+        bundle = self._rules.bundle(match.id, draft.left)
+        room = draft.left - sum(draft.atom_cost(member, "summary") for member in bundle.required)
+        # A passage that is only linked to is given as its summary, and one that is disputed as an atom that says so.
+        if card.passage and levels[0] != "summary" and not card.targets("contradicts"):
+            if piece := self._fitting_piece(match, room):
+                draft.put_piece(piece, match.reason)
+        elif level := next((it for it in levels if self._fits(match.id, it, room)), None):
+            draft.put_atom(match.id, level, match.reason)
+        if match.id not in draft.reasons:
+            raise CannotIncludeError(OVER_BUDGET_WITH_REQUIREMENTS if bundle.required else OVER_BUDGET)
+        self._rules.accept(match.id, bundle)
+        self.refused |= bundle.missing
+        for member, reason in bundle.required.items():
+            draft.put_atom(member, "summary", reason)
+        # A rule without its exceptions is wrong, so they come before any further match.
+        for member in bundle.required:
+            core = self._texts.atom(member, "core")
+            if "exception" in core.lower():
+                self._raise(member, "core")
+            if _OMITS_EXCEPTIONS.search(core):
+                self._raise(member, "full")
+
+    def _fitting_piece(self, match: Match, room: int) -> Piece | None:
+        """Return the matching part of a passage if it fits, or else its best piece that does."""
+        if room < _SHORTEST_PIECE and self.draft.reasons:
+            return None
+        passage = self._texts.passage(match.id)
+        piece = Piece(passage, match.stretch or passage.whole)
+        for _ in range(3):
+            cost, own = self.draft.piece_cost(piece), self._texts.count(piece.text)
+            is_shortened = piece.stretch != (match.stretch or passage.whole)
+            if (is_shortened or self.over_budget) and self.draft.reasons and cost - own > _MAX_OVERHEAD * own:
+                return None
+            if cost <= room:
+                return piece
+            if (size := own - (cost - room) - 2) < _SHORTEST_PIECE:
+                return None
+            try:
+                piece = Piece(passage, passage.best_piece(piece.stretch, size, self._stems))
+            except AtomcError:  # One character has more tokens than that.
+                return None
+        return None
+
+    def _fits(self, atom_id: str, level: str, room: int) -> bool:
+        # The recorded count spares reading and counting a text that cannot fit.
+        recorded = self._catalogue.card(atom_id).tokens
+        now = self.draft.level(atom_id)
+        if recorded[LEVELS.index(level)] > room + (self._texts.count(self._texts.atom(atom_id, now)) if now else 0):
+            return False
+        return self.draft.atom_cost(atom_id, level) <= room
+
+    def _raise(self, atom_id: str, level: str) -> None:
+        now = self.draft.level(atom_id)
+        if now and LEVELS.index(level) > LEVELS.index(now) and self._fits(atom_id, level, self.draft.left):
+            self.draft.put_atom(atom_id, level)

@@ -1,0 +1,89 @@
+"""A passage's text, and stretches of it as a context shows them. A cut through code or a table is always marked."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from atomc.documents.budget import Budget
+from atomc.documents.document import Document
+from atomc.documents.fragments import closing_line, fragment_blocks
+from atomc.documents.structure import structure
+from atomc.retrieval.card import Card
+from atomc.retrieval.index.outlines import Position
+from atomc.retrieval.index.parts import CHUNKING, headings_at, lead_at
+from atomc.support.text.blocks import Block
+
+CUT = "[…]"
+_SENTENCE_ENDS = (".", "!", "?", "。")
+
+
+class Stretch(NamedTuple):
+    """Offsets in a passage's `full.md`."""
+
+    start: int
+    end: int
+
+
+class Passage:
+    def __init__(self, card: Card, full: str, position: Position, *, is_continued: bool) -> None:
+        """`is_continued` says that the next passage goes on with this one's last code block or table."""
+        assert card.passage
+        self.id = card.id
+        self.origin = card.passage
+        self.position = position
+        self.whole = Stretch(self.origin.start, self.origin.end)
+        self.full = full
+        self._is_continued = is_continued
+        self._shift = self.origin.start
+        self._blocks = fragment_blocks(self.origin.source, self.origin.continues, full[self._shift : self.origin.end])
+        self._block_ends = [block.end + self._shift for block in self._blocks]
+
+    def line_at(self, offset: int) -> int | None:
+        """Return the line of the document that has an offset, if the document has lines."""
+        first = self.position.line
+        return first and first + self.full.count("\n", self.origin.start, offset)
+
+    def heading(self, start: int) -> str:
+        """Return the nearest heading above an offset, or the one that starts there."""
+        return "".join(headings_at(self.origin, self._block_at(start))[-1:])
+
+    def opening(self, start: int, *, with_heading: bool, is_marked: bool) -> str:
+        """Return what must come before a stretch that starts here: its heading, and any fence or table header.
+
+        `is_marked` says that the text before it already ends with a mark.
+        """
+        block = self._block_at(start)
+        starts_section = block.shape == "heading" or block.opens
+        heading = self.heading(start) if with_heading and not starts_section else ""
+        if lead := lead_at(self.origin, block, start - self._shift):
+            return (f"{heading}: {CUT}\n" if heading else "") + f"{lead}{CUT}\n"
+        if start == self.origin.start and not self.position.order:
+            return ""
+        if heading:
+            return f"{heading}: {CUT}\n"
+        return "" if is_marked or (starts_section and with_heading) else f"{CUT}\n"
+
+    def closing(self, end: int) -> str:
+        """Return what must come after a stretch that ends here: a mark if that cuts a block, and a closing fence."""
+        block = self._block_at(end - 1)
+        is_inside = block.end + self._shift > end
+        is_cut = self._is_continued if end == self.origin.end else is_inside
+        if block.shape == "prose" and self.full.endswith(_SENTENCE_ENDS, 0, end):
+            is_cut = False
+        is_open = block.lead and (block.is_unclosed or is_inside or is_cut)
+        closer = closing_line(self.origin.source, block.lead) if is_open else ""
+        return (f"\n{CUT}" if is_cut else "") + (f"\n{closer}" if closer else "")
+
+    def best_piece(self, stretch: Stretch, max_tokens: int, stems: Sequence[str]) -> Stretch:
+        """Split a stretch into pieces of at most `max_tokens`, and return the one with most of the word stems."""
+        document = Document(self.origin.source, self.full[stretch.start : stretch.end], is_markdown=False)
+        spans = CHUNKING.spans(document, structure(document), Budget(max_tokens, max_tokens, 0, 0))
+
+        def matches(piece: Stretch) -> int:
+            text = self.full[piece.start : piece.end].lower()
+            return sum(len(stem) for stem in stems if stem in text)
+
+        return max((Stretch(stretch.start + it.start, stretch.start + it.end) for it in spans), key=matches)
+
+    def _block_at(self, offset: int) -> Block:
+        return self._blocks[min(bisect_right(self._block_ends, offset), len(self._blocks) - 1)]

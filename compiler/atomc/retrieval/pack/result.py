@@ -1,0 +1,57 @@
+"""What `context` returns. Each class is a tuple of its first release's fields, and has later ones as attributes."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+
+class ShownPart(NamedTuple):
+    """A stretch of a passage: its offsets in `full.md`, and its lines in the document if those are known."""
+
+    start: int
+    end: int
+    first_line: int | None
+    last_line: int | None
+
+
+class _ChosenFields(NamedTuple):
+    id: str
+    level: str
+    reason: str
+
+
+class Chosen(_ChosenFields):
+    """An atom in a context."""
+
+    #: For a passage that is shown only in part, the parts. Its level is then `core`.
+    parts: Sequence[ShownPart] = ()
+
+    def as_json(self) -> dict[str, Any]:
+        parts = [{key: value for key, value in it._asdict().items() if value is not None} for it in self.parts]
+        return self._asdict() | ({"parts": parts} if parts else {})
+
+
+class Omitted(NamedTuple):
+    id: str
+    reason: str
+
+
+class _ContextFields(NamedTuple):
+    text: str
+    tokens: int
+    atoms: list[Chosen]
+    omitted: list[Omitted]
+
+
+class Context(_ContextFields):
+    """Markdown for an agent. `tokens` is the exact count of `text`."""
+
+    #: If no atom is about the task, the ids of those that came nearest.
+    nearest: Sequence[str] = ()
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "text": self.text,
+            "tokens": self.tokens,
+            "atoms": [it.as_json() for it in self.atoms],
+            "omitted": [it._asdict() for it in self.omitted],
+        }

@@ -1,0 +1,106 @@
+"""What must, and must not, come with an atom: its requirements, its conflicts and its successor."""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from atomc.language.links import EXCLUDING, MUST_AVOID, REQUIRING
+from atomc.retrieval.card import Card
+from atomc.retrieval.catalogue import Catalogue
+
+OVER_BUDGET = "it does not fit the budget"
+OVER_BUDGET_WITH_REQUIREMENTS = f"{OVER_BUDGET}, with what it requires"
+
+
+class CannotIncludeError(Exception):
+    """Raised when an atom cannot be included in a context. The message says why."""
+
+
+class Exclusion(NamedTuple):
+    source: str
+    verb: str
+    target: str
+
+
+class Bundle(NamedTuple):
+    """An atom and the new ones that must come with it."""
+
+    #: Why each of the others is required, by id.
+    required: dict[str, str]
+    #: The required atoms that are not in the corpus, each with a sentence that says so.
+    missing: dict[str, str]
+    exclusions: list[Exclusion]
+
+
+class Rules:
+    """The rules for one context. `present` are the atoms that the agent has, or is being given."""
+
+    def __init__(self, catalogue: Catalogue, when: Iterable[str], seen: Collection[str]) -> None:
+        self._catalogue = catalogue
+        self._when = {_normalized(condition) for condition in when}
+        self.present = set(seen)
+        self._excluded = {it.target: it for it in self._exclusions(seen)}
+
+    def successor(self, atom_id: str) -> str:
+        """Return the last of an atom's successors that the corpus has, or else the atom."""
+        chain = [atom_id]
+        while (successor := self._catalogue.card(chain[-1]).successor) in self._catalogue:
+            if successor in chain:
+                return atom_id
+            chain.append(successor)
+        return chain[-1]
+
+    def bundle(self, atom_id: str, room: int) -> Bundle:
+        """Return what must come with an atom. Raises `CannotIncludeError` at a conflict, or if that cannot fit."""
+        if self._catalogue.card(atom_id).is_deprecated:
+            raise CannotIncludeError("it is deprecated, and has no successor here")
+        required, missing, members, least = dict[str, str](), {}, [atom_id], 0
+        for member in members:
+            card = self._catalogue.card(member)
+            # A chain may be thousands long, so the walk ends as soon as it cannot fit.
+            if member != atom_id and (least := least + min(card.tokens)) > room:
+                raise CannotIncludeError(OVER_BUDGET_WITH_REQUIREMENTS)
+            for target, why in self._requirements(card):
+                if target not in self._catalogue:
+                    missing[target] = f"it is {why}, but is not in the corpus"
+                elif (
+                    (needed := self.successor(target)) != atom_id
+                    and needed not in required
+                    and needed not in self.present
+                ):
+                    required[needed] = why + in_place_of(target, needed)
+                    members.append(needed)
+        exclusions = list(self._exclusions(members))
+        clashes = [it for it in exclusions if it.target in members or it.target in self.present]
+        for source, verb, target in clashes + [self._excluded[it] for it in members if it in self._excluded]:
+            opening = "" if atom_id in (source, target) else "it requires what cannot come: "
+            raise CannotIncludeError(
+                f"{opening}{source} {'must avoid' if verb == MUST_AVOID else 'conflicts with'} {target}"
+            )
+        return Bundle(required, missing, exclusions)
+
+    def accept(self, atom_id: str, bundle: Bundle) -> None:
+        self.present |= {atom_id, *bundle.required}
+        self._excluded |= {it.target: it for it in bundle.exclusions}
+
+    def _requirements(self, card: Card) -> Iterator[tuple[str, str]]:
+        yield from ((target, f"required by {card.id}") for target in card.targets(*REQUIRING))
+        for conditions, targets in card.cases:
+            if met := next((it for it in conditions if _normalized(it) in self._when), None):
+                yield from ((target, f"required by {card.id} when {met}") for target in targets)
+
+    def _exclusions(self, members: Iterable[str]) -> Iterator[Exclusion]:
+        for member in members:
+            for verb, target in self._catalogue.card(member).links:
+                if verb in EXCLUDING and target != member:
+                    yield Exclusion(member, verb, target)
+
+
+def in_place_of(wanted: str, given: str) -> str:
+    """Return the end of a reason, if an atom is given in place of a deprecated one."""
+    return "" if wanted == given else f", in place of the deprecated {wanted}"
+
+
+def _normalized(condition: str) -> str:
+    """Return `Door = Wood` or `door: wood` as `door:wood`."""
+    key, colon, value = condition.casefold().partition(":" if ":" in condition else "=")
+    return f"{key.strip()}:{value.strip()}" if colon else key.strip()

@@ -1,0 +1,88 @@
+"""Deciding whether a part bears on a task. A ranking always has a first; this says whether that is worth reading."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from atomc.retrieval.index import terms
+from atomc.retrieval.store.generation import Generation
+
+#: A word that no part has may be the task's subject or only its setting, so it counts for this share of a rare word.
+_UNKNOWN_WORD = 0.6
+#: A long task has many words that no part has, so its weight is capped at that of this many rare words.
+_LONGEST_TASK = 4
+#: The share of a word's weight that a part gets when only the part beside it has the word.
+_IN_NEIGHBOUR = 0.5
+#: The range of index sizes, in parts, over which the thresholds were fitted.
+_SMALL_INDEX, _LARGE_INDEX = 50, 6000
+#: By words alone, no task needs more than this coverage. With `_ALL_WORDS`, a part passes whatever its meaning.
+_MOST_WORDS = 0.75
+_ALL_WORDS = 0.95
+#: The share of the best match's strength that a part of a document, or any other atom, needs to come with it.
+_PASSAGE_SHARE = 0.5
+_ATOM_SHARE = 0.72
+
+
+class Evidence(NamedTuple):
+    """How well a part matches a task. Each measure is about 0 for an unrelated part and 1 for a perfect match."""
+
+    #: The share of the task's words that the part has, weighted by their rarity.
+    words: float
+    #: The similarity of their vectors, and that of their tokens. None when ranking by words alone.
+    vector: float | None = None
+    tokens: float | None = None
+
+
+def word_coverage(
+    live: Generation, words: Sequence[str], chunks: Sequence[int], neighbours: Callable[[int], Sequence[int]]
+) -> list[float]:
+    """Return `Evidence.words` for each chunk."""
+    size, total, matched = live.chunk_count(), 0.0, [0.0] * len(chunks)
+    for word in words:
+        count, having = live.postings(word, chunks)
+        if count or not terms.is_identifier(word):
+            weight = _rarity(count, size) * (1 if count else _UNKNOWN_WORD)
+            total += weight
+            for at, chunk in enumerate(chunks) if having else ():
+                matched[at] += weight * (
+                    1 if chunk in having else _IN_NEIGHBOUR * bool(having.intersection(neighbours(chunk)))
+                )
+    total = min(total, _LONGEST_TASK * _rarity(1, size))
+    return [min(1.0, weight / total) if total else 0.0 for weight in matched]
+
+
+def _rarity(count: int, size: int) -> float:
+    return math.log(1 + (size + 1) / max(1, count))
+
+
+class Gate:
+    """The thresholds for one task. They rise with the size of the index, because so does the best match by chance.
+
+    They also rise as the task gets shorter. docs/performance.md says how the constants were fitted.
+    """
+
+    def __init__(self, parts: int, term_count: int, *, is_keywords: bool) -> None:
+        size, brevity = math.log(min(max(parts, _SMALL_INDEX), _LARGE_INDEX)), 1 / (term_count + 1)
+        self._meaning = 0.03 * size + 0.26 * brevity + 0.035
+        self._words = min(_MOST_WORDS, 0.035 * size + 1.6 * brevity - 0.04)
+        # In chat such as "what did you change?", the one word that is not a stop word says little.
+        self._trusts_words = is_keywords or term_count > 1
+
+    def strength(self, evidence: Evidence) -> float:
+        """Return 1 or more if a part is about the task."""
+        if evidence.vector is None:
+            return evidence.words / self._words
+        meaning = evidence.vector if evidence.tokens is None else (evidence.vector + evidence.tokens) / 2
+        return meaning / self._meaning
+
+    def passes(self, evidence: Sequence[Evidence], is_passage: Sequence[bool]) -> list[bool]:
+        """Return, for each part of a ranking, whether to offer it. If none is about the task, none is offered."""
+        strengths = [self.strength(it) for it in evidence]
+        has_every_word = [self._trusts_words and it.words >= _ALL_WORDS for it in evidence]
+        best = max(strengths, default=0)
+        if best < 1 and not any(has_every_word):
+            return [False] * len(evidence)
+        return [
+            has_words or strength >= (_PASSAGE_SHARE if passage else _ATOM_SHARE) * max(1, best)
+            for strength, has_words, passage in zip(strengths, has_every_word, is_passage, strict=True)
+        ]

@@ -1,0 +1,30 @@
+"""The globs by which an atom names the files that it applies to."""
+
+import re
+
+_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_MAX_GLOBS = 1000
+
+
+def expand_braces(globs: list[str]) -> list[str]:
+    """Expand `*.{ts,tsx}` to `*.ts` and `*.tsx`."""
+    done, pending = list[str](), globs[::-1]
+    while pending:
+        glob = pending.pop()
+        if (choice := _BRACES.search(glob)) and len(done) + len(pending) < _MAX_GLOBS:
+            pending += [glob[: choice.start()] + it + glob[choice.end() :] for it in reversed(choice[1].split(","))]
+        else:
+            done += [" ".join(part.split()) for part in glob.split(",") if part.strip()]
+    return list(dict.fromkeys(done))
+
+
+def matches_any(globs: list[str], path: str) -> bool:
+    """Return whether a relative path matches. As in .gitignore, a glob without a `/` matches in every folder."""
+    import pathspec
+
+    try:
+        return pathspec.GitIgnoreSpec.from_lines(
+            it.removeprefix(".") if it.startswith("./") else it for it in expand_braces(globs)
+        ).match_file(path)
+    except (ValueError, re.error):  # A malformed glob matches nothing.
+        return False
