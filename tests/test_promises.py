@@ -39,7 +39,8 @@ def parameters(name, function):
 
 def members(name, value, sample):
     fields = [it.name for it in dataclasses.fields(value)] if dataclasses.is_dataclass(value) else []
-    own = [key for key in (*vars(value), *fields) if not key.startswith("_")]
+    ours = [it for it in value.__mro__ if it is value or it.__module__.startswith("atomc.")]
+    own = [key for key in (*(key for it in ours for key in vars(it)), *fields) if not key.startswith("_")]
     for key in PUBLIC_MEMBERS.get(name, own):
         assert hasattr(sample if name == "Atom" else value, key) or key in fields
         member = getattr(value, key, None)
