@@ -83,7 +83,7 @@ class Chunking(NamedTuple):
 
     def spans(self, document: Document, blocks: Sequence[Block], budget: Budget) -> Iterator[ChunkSpan]:
         try:
-            contexts = Contexts(document.subject, dialect_of(document).line, self.count, budget.maximum)
+            contexts = Contexts(document.subject, dialect_of(document).title, self.count, budget.maximum)
             yield from Chunker(document.text, blocks, budget, _tokenizer(self.tokenizer), contexts).spans()
         except TooSmallError as error:
             place = Source(document.source, with_lf(document.text)).place(error.offset, error.offset)

@@ -37,7 +37,9 @@ def closing_line(source: str, lead: str) -> str:
 
 def plain_text(source: str, continues: str, text: str) -> str:
     """Return a passage, or a part of one, without its markup. Code and identifiers are kept."""
-    return "\n".join(filter(None, _dialect(source).plain(with_lf(text), fragment_blocks(source, continues, text))))
+    dialect, lines = _dialect(source), with_lf(text)
+    blocks = fragment_blocks(source, continues, text)
+    return "\n".join(filter(None, (dialect.plain(lines[it.start : it.end], it) for it in blocks)))
 
 
 def _dialect(source: str) -> Dialect:

@@ -26,6 +26,7 @@ SEVERITIES: dict[str, Severity] = {
     "edited-atom": "warning",
     "textless-pages": "warning",
     "partly-read": "warning",
+    "unresolved-include": "warning",
     "guessed-encoding": "info",
     # Only `check` reports the following codes.
     "conflicting-requirements": "error",

@@ -2,7 +2,8 @@
 
 import html
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import accumulate
 from typing import ClassVar, Literal, NamedTuple
 
@@ -20,7 +21,17 @@ class Rule(NamedTuple):
 #: Limits the text that an attribute or a substitution stands for, since definitions can double one another.
 LONGEST_DEFINITION = 300
 ENTITY = Rule(r"&#?\w{1,32};", lambda found: html.unescape(found[0]))
+#: Matches a line that stands for the text of another file.
+INCLUDE = re.compile(r"[ \t]*+(?:;?-++8<-++(?: |$)|\{\*.*\*\}$|\{!.*!\}$|\\?include::)")
+_NOT_A_LINE_START = "\2"
+#: Matches text that has no markup in any language, for which the rules need not run.
+_WORDS_ONLY = re.compile(r"(?:\x02?[A-Za-z][A-Za-z0-9 ,.'?-]*+\n?)*+")
 _PLACEHOLDER = re.compile("\0(\\d+)\1")
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.MULTILINE)
 
 
 def paired(mark: str) -> Rule:
@@ -36,7 +47,7 @@ class Dialect:
     #: Matches code spans and escapes, which the rules must not touch.
     literal: ClassVar[re.Pattern[str]]
     rules: ClassVar[Sequence[Rule]]
-    #: Matches a line that opens or closes a code block or a table, or rules a table.
+    #: Matches a line that opens, rules or closes a table.
     frame: ClassVar[re.Pattern[str]]
     cell_separator: ClassVar[re.Pattern[str]]
 
@@ -65,46 +76,55 @@ class Dialect:
 
     def prose(self, text: str) -> str:
         """Remove the markup from a paragraph or a title. Its line ends stay."""
+        text = "\n".join(map(str.rstrip, text.replace("\0", " ").split("\n")))
+        if _WORDS_ONLY.fullmatch(text):
+            return text
         kept: list[str] = []
 
         def hide(found: re.Match[str]) -> str:
             kept.append(self.as_shown(found[0]))
             return f"\0{len(kept) - 1}\1"
 
-        text = self.expanded(self.literal.sub(hide, text.replace("\0", " ")))
+        text = self.expanded(self.literal.sub(hide, text))
         for pattern, replacement in self.rules:
-            text = re.sub(pattern, replacement, text, flags=re.MULTILINE)
+            text = _compiled(pattern).sub(replacement, text)
         return _PLACEHOLDER.sub(lambda found: kept[int(found[1])], text) if kept else text
 
     def line(self, text: str) -> str:
-        """Return a paragraph or a title as one line without markup."""
+        """Return a paragraph as one line without markup."""
         return " ".join(self.prose(text).split())
 
-    def code_lines(self, text: str) -> list[str]:
+    def title(self, text: str) -> str:
+        """Return a title as one line without markup. A number or a sign at its start is no list marker, and stays."""
+        return self.line(_NOT_A_LINE_START + text).removeprefix(_NOT_A_LINE_START).lstrip()
+
+    def id_words(self, title: str) -> str:
+        """Return the words of a title that go into ids."""
+        return self.title(title)
+
+    def code_lines(self, text: str, lead: str) -> list[str]:
         """Return the lines of a code block, or of a piece of one, without those that open and close it."""
-        lines = text.split("\n")
-        first = next((at for at, line in enumerate(lines) if not self.frame.match(line)), len(lines))
-        return lines[first:-1] if self.frame.match(lines[-1]) else lines[first:]
+        lines, opening = [*map(str.rstrip, text.split("\n"))], lead.strip().split("\n")
+        if lead and lines[0].strip().startswith(opening[0]):
+            del lines[: len(opening)]
+        if lines and (closing := self.closing(lead).strip()) and lines[-1].lstrip().startswith(closing):
+            lines.pop()
+        return lines
 
     def cells(self, row: str) -> list[str]:
         """Return the cells of a table's row that are not empty, without markup."""
-        content = "\n".join(line for line in row.split("\n") if not self.frame.match(line))
+        content = "\n".join(line for line in row.split("\n") if not self.frame.match(line.rstrip()))
         return [*filter(None, map(self.line, self.cell_separator.split(content)))]
 
-    def plain(self, text: str, blocks: Sequence[Block]) -> Iterator[str]:
-        """Yield the text of each block without its markup."""
-        for block in blocks:
-            written = text[block.start : block.end]
-            if block.shape == "heading":
-                yield self.line(block.path[-1])
-            elif block.shape == "markup":
-                yield self.line(block.caption)
-            elif block.shape == "code":
-                yield "\n".join(self.code_lines(written)).strip("\n")
-            elif block.shape == "table":
-                yield "\n".join(filter(None, ("; ".join(self.cells(row)) for row in written.split("\n"))))
-            else:
-                yield self.line(written)
+    def plain(self, written: str, block: Block) -> str:
+        """Remove the markup from `written`, which is a block or a piece of one."""
+        if block.shape == "code":
+            return "\n".join(self.code_lines(written, block.lead)).strip("\n")
+        if block.shape == "table":
+            return "\n".join(filter(None, ("; ".join(self.cells(row)) for row in written.split("\n"))))
+        if block.shape == "heading":
+            return self.title(block.path[-1])
+        return self.line(block.caption if block.shape == "markup" else written)
 
 
 class LineScanner(BlockBuilder):

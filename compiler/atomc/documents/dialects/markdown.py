@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import ClassVar
 
-from atomc.documents.dialects.dialect import ENTITY, Dialect, Rule, paired
+from atomc.documents.dialects.dialect import ENTITY, INCLUDE, Dialect, Rule, paired
 from atomc.support.text.blocks import NESTED_FENCE, Block, Scanner, blocks_of, indent_of
 from atomc.support.text.markdown import is_wordy
 from atomc.support.text.prose import CODE_SPAN
@@ -24,7 +24,6 @@ _INDENTED_LINES = re.compile(r".*+(?:\n[ \t]++\S.*+)*+")
 _CONTAINER = re.compile(r"""(?:(?:!!!|\?\?\?\+?) ?[\w-]++(?: [\w-]++){0,2}+|===[+!]{0,2}(?= +"))(?: +"(.*)")?$""")
 _COLON_FENCE = re.compile(r"(?::{3,}+ ?\{?[\w.-]++\}?|/{3,}+ [a-z-]++(?= \||$))[ |\[]*+(.*?)\]?$|(?::{3,}+|/{3,}+)$")
 _LABEL = re.compile(r"\([\w.:-]+\)=$")
-_INCLUDE = re.compile(r";?-+8<-+(?: |$)|\{\*.*\*\}$|\{!.*!\}$")
 _ATTRIBUTES = r"""\{(?::[ #.][^{}\n]{0,200}| ?[#.][^\W\d][^{}\n]{0,200}|/\* ?#[^{}\n]{1,200})\}"""
 _TITLE_ATTRIBUTES = re.compile(rf"(?: #{{1,6}})? ?\\?{_ATTRIBUTES}$")
 _ELEMENTS = (
@@ -34,6 +33,12 @@ _ELEMENTS = (
 )
 _LINK_TEXT = r"\[((?:[^\[\]]|\[[^\[\]]{0,100}+\]){0,300}+)\]"
 _LINK = Rule(rf"!?{_LINK_TEXT}\((?:[^()\s]|\([^()\s]*+\)){{0,1000}}+(?: \"[^\"\n]{{0,300}}\")?\)", r"\1")
+#: What ids leave out of a title. A change to these two would rename atoms.
+_LINK_IN_ID = re.compile(r"!?\[([^\[\]]{0,300})\]\([^()\s]{0,1000}\)")
+_MARKUP_IN_ID = re.compile(
+    CODE_SPAN.pattern + r"|^[ \t>]*+(?:[-*+•]|\d{1,9}[.)])[ \t]+(?:\[[ x]\] )?|^[ \t>]+"
+    r"|\*\*|<!--.*?-->|</?[a-z]{1,12}(?: [^<>]{0,300})?/?>"
+)
 
 
 class Markdown(Dialect):
@@ -42,9 +47,8 @@ class Markdown(Dialect):
     literal = re.compile(rf"\\[!-/:-@\[-`{{-~]|{CODE_SPAN.pattern}|`(?<!``)[^`\n]{{1,200}}\n[^`\n]{{1,200}}`(?!`)")
     rules: ClassVar[Sequence[Rule]] = (
         Rule(r"<!--(?:(?!<!--|-->)[\s\S])*+-->|\{\{[<%][^{}]{0,500}[>%]\}\}"),
-        Rule(
-            r"^[ \t>]*+(?:(?:[-*_=] ?){3,}+$|\[[^\[\]\n^]{1,200}\]:[ \n]{0,9}+\S+(?: +[\"'(].*)?$|\*\[[^\[\]\n]{1,50}\]:.*)"
-        ),
+        Rule(r"^[ \t>]*+(?:(?:[-*_=] ?){3,}+$|\*\[[^\[\]\n]{1,50}\]:.*)"),
+        Rule(r"^[ \t>]*+\[[^\[\]\n^]{1,200}\]:[ \n]{0,9}+\S++(?: ++[\"'(].*)?$"),
         Rule(r"^[ \t>]*+(?:(?:[-*+•:]|#{1,6}|\d{1,9}[.)])[ \t]+(?:\[[ x]\] )?|\[![A-Za-z]{3,10}\])?"),
         _LINK,
         _LINK,  # An image inside a link.
@@ -63,7 +67,7 @@ class Markdown(Dialect):
         paired("_"),
         ENTITY,
     )
-    frame = re.compile(rf"{NESTED_FENCE.pattern}|[ \t]*+(?=.*\|)(?=.*-)[-|: \t]++$")
+    frame = re.compile(r"[ \t]*+(?=.*\|)(?=.*-)[-|: \t]++$")
     cell_separator = re.compile(r"\|(?<!\\\|)")
 
     def blocks(self, text: str) -> list[Block]:
@@ -75,6 +79,10 @@ class Markdown(Dialect):
 
     def as_shown(self, literal: str) -> str:
         return literal.removeprefix("\\")
+
+    def id_words(self, title: str) -> str:
+        bare = _MARKUP_IN_ID.sub(lambda found: found[0] if found[0][:1] == "`" else "", _LINK_IN_ID.sub(r"\1", title))
+        return " ".join(bare.split())
 
 
 class PlainText(Markdown):
@@ -148,7 +156,7 @@ class _ExtendedScanner(Scanner):
             tags = found[0].rstrip()
             caption = " ".join(label or value for label, value in _JSX_CAPTION.findall(tags))
             end, is_opening = start + len(tags), not (bare.startswith("</") or tags.endswith("/>"))
-        elif not _INCLUDE.match(bare):
+        elif not INCLUDE.match(bare):
             return False
         block = self.begin(start, end, "markup", indent)
         block.caption, block.goes_with = caption, None if is_opening is None else "next" if is_opening else "previous"

@@ -1,6 +1,7 @@
 """reStructuredText, with Sphinx's directives and roles."""
 
 import re
+from itertools import dropwhile
 
 from atomc.documents.dialects.dialect import LONGEST_DEFINITION, Dialect, LineScanner, Rule, paired
 from atomc.support.text.blocks import Block, indent_of
@@ -53,7 +54,7 @@ class RestructuredText(Dialect):
         paired("**"),
         paired("*"),
     )
-    frame = re.compile(rf"{DIRECTIVE.pattern}|{OPTION.pattern}|[ \t]*::$|[ \t]*[-=+][-=+ ]{{3,}}+$")
+    frame = re.compile(rf"{DIRECTIVE.pattern}|{OPTION.pattern}|[ \t]*[-=+][-=+ ]{{3,}}+$")
     cell_separator = re.compile(r'\||(?m:^)[ \t]*+(?:\* +)?-(?: |$)|(?<=\S)  ++(?=\S)|", *"')
 
     def __init__(self, text: str = "") -> None:
@@ -63,6 +64,10 @@ class RestructuredText(Dialect):
 
     def blocks(self, text: str) -> list[Block]:
         return _Scanner(text).scan()
+
+    def code_lines(self, text: str, lead: str) -> list[str]:
+        lines = super().code_lines(text, lead)
+        return [*dropwhile(OPTION.match, lines)] if DIRECTIVE.match(text.partition("\n")[0]) else lines
 
     def as_shown(self, literal: str) -> str:
         if literal[0] == "\\":
@@ -82,7 +87,7 @@ class RestructuredText(Dialect):
 
     def expanded(self, text: str) -> str:
         def value(found: re.Match[str]) -> str:
-            return RestructuredText().line(self._substitutions.get(found[1]) or found[1])
+            return RestructuredText().line(self._substitutions.get(found[1], "")) or found[1]
 
         return re.sub(r"\|(?<![\w|]\|)([^|\s](?:[^|\n]{0,100}[^|\s])?)\|(?:__?)?(?!\w)", value, text)
 

@@ -49,8 +49,9 @@ def _candidates(text: str, blocks: Sequence[Block], reach: int) -> Iterator[_Cut
     def hashed(at: int) -> _CutPoint:
         return _CutPoint(at, zlib.crc32(text[at : at + _HASHED_CHARACTERS].encode()))
 
-    for block in blocks:
-        if not block.in_list or (block.item_end and not text[block.start].isspace()):
+    for before, block in zip([None, *blocks], blocks, strict=False):
+        is_attached = block.goes_with == "previous" or (before is not None and before.goes_with == "next")
+        if not is_attached and (not block.in_list or (block.item_end and not text[block.start].isspace())):
             yield _CutPoint(block.start, _FIXED) if block.opens else hashed(block.start)
         if block.shape == "prose" and not block.in_list and block.end - block.start > 2 * reach:
             for first, last in boundaries.closed_lines(text, block.start, block.end):

@@ -7,30 +7,21 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from atomc.documents import boundaries
+from atomc.documents.dialects.dialect import INCLUDE, Dialect
 from atomc.documents.ingest.node import Node
 from atomc.support.text.blocks import Block
-from atomc.support.text.prose import CJK, CODE_SPAN, cut
+from atomc.support.text.prose import CJK, cut
 from atomc.support.text.words import STOP_WORDS
 
 Fits = Callable[[str], bool]
 
 _WORD = re.compile(rf"[{CJK}]{{2}}|[^\W\d_{CJK}]{{3,30}}")
-_LINK = re.compile(r"!?\[([^\[\]]{0,300})\]\([^()\s]{0,1000}\)")
-_MARKUP = re.compile(
-    CODE_SPAN.pattern + r"|^[ \t>]*+(?:[-*+•]|\d{1,9}[.)])[ \t]+(?:\[[ x]\] )?|^[ \t>]+"
-    r"|\*\*|<!--.*?-->|</?[a-z]{1,12}(?: [^<>]{0,300})?/?>",
-    re.MULTILINE,
-)
+#: Imports say little about what code does.
+_IMPORT = re.compile(r"import |from \S+ import |require ['\"]")
 _FIRST_PERSON_OR_QUESTION = re.compile(r"(?:I|My)\b|.*[?:]$")
 _LONGEST_SENTENCE = 600
 _MAX_SENTENCES_TRIED = 6
 _MAX_NAMES_LISTED = 12
-
-
-def plain(text: str) -> str:
-    """Return Markdown as one line without markup. Inline code is kept as it is."""
-    bare = _MARKUP.sub(lambda found: found[0] if found[0][:1] == "`" else "", _LINK.sub(r"\1", text))
-    return " ".join(bare.split())
 
 
 def _terms(text: str) -> list[str]:
@@ -39,7 +30,7 @@ def _terms(text: str) -> list[str]:
 
 def key_terms(text: str, exclude: str = "") -> str:
     """Return a text's three commonest words, other than those in `exclude`, for use in a name."""
-    counts = Counter(_terms(plain(text)))
+    counts = Counter(_terms(text))
     known = set(_terms(exclude))
     best = sorted((word for word in counts if word not in known), key=lambda word: (-counts[word], -min(len(word), 7)))
     # Of words that start alike, such as America and American, one is enough.
@@ -59,39 +50,57 @@ class PassageSpan(NamedTuple):
     start: int
     end: int
     lead_ins: Mapping[int, Sequence[str]]
+    dialect: Dialect
+
+    def part(self, block: Block) -> str:
+        """Return as much of a block as is in the passage."""
+        return self.text[max(self.start, block.start) : min(self.end, block.end)]
+
+    def plain(self) -> Iterator[str]:
+        """Yield the text of each block without its markup."""
+        return (self.dialect.plain(self.part(block), block) for block in self.blocks)
 
 
 def passage_summary(passage: PassageSpan, title: str, fits: Fits) -> str:
-    """Summarise a passage by its table's rows, or else its best sentence, or else its first line."""
-    text, start, end = passage.text, passage.start, passage.end
+    """Summarise a passage by its table's rows, or else its best sentence, its code's first line or its first words."""
     sentences = [*_sentences(passage)]
-    tables_and_code = [it for it in passage.blocks if it.shape in ("table", "code") and it.start < end]
-    block = max(tables_and_code, key=lambda it: min(end, it.end) - max(start, it.start), default=passage.blocks[0])
-    lines = [line.strip() for line in text[max(start, block.start) : min(end, block.end)].split("\n")]
-    if block.shape == "table" and (not sentences or sum(map(len, lines)) > (end - start) * 0.6):
-        body = lines[2:] if start <= block.start else lines  # The first two lines are the table's header.
-        rows = [name for line in body if (name := plain(line.lstrip("|").partition("|")[0]))]
-        columns = [plain(cell) for cell in block.lead.partition("\n")[0].split("|") if cell.strip()]
-        opening = f"A table ({', '.join(columns)}) of" if 0 < len(columns) < 5 else "A table of"
-        if line := _longest_list(opening, rows, fits, 1):
-            return line
+    tables_and_code = [it for it in passage.blocks if it.shape in ("table", "code")]
+    block = max(tables_and_code, key=lambda it: len(passage.part(it)), default=passage.blocks[0])
+    is_most = len(passage.part(block)) > (passage.end - passage.start) * 0.6
+    if block.shape == "table" and (not sentences or is_most) and (line := _table_summary(passage, block, fits)):
+        return line
     if sentences and (len(sentences) > 1 or len(_terms(sentences[0])) > 1 or block.shape != "code"):
         return _best_sentence(sentences, title, fits)
-    first = next((line for line in lines if re.search(r"\w", line) and not line.startswith(("```", "~~~"))), lines[0])
-    first = first[:_LONGEST_SENTENCE]
-    code = f"Code that starts `{first.replace('`', '')}`."
-    return shortened(code if block.shape == "code" else first.lstrip("# ") or first, fits)
+    code = passage.dialect.code_lines(passage.part(block), block.lead) if block.shape == "code" else []
+    code = [line.strip() for line in code if re.search(r"\w", line) and not INCLUDE.match(line)]
+    if code:
+        first = next((line for line in code if not _IMPORT.match(line)), code[0])
+        return shortened(f"Code that starts `{first[:_LONGEST_SENTENCE].replace('`', '')}`.", fits)
+    lines = (line.strip() for text in passage.plain() for line in text.split("\n") if not INCLUDE.match(line))
+    return shortened(next(filter(None, lines), title)[:_LONGEST_SENTENCE], fits)
+
+
+def _table_summary(passage: PassageSpan, table: Block, fits: Fits) -> str | None:
+    text, cells = passage.part(table), passage.dialect.cells
+    spans = [*boundaries.tall_rows(text, 0, len(text))] if table.has_tall_rows else []
+    spans = spans if len(spans) > 2 else [*boundaries.lines(text, 0, len(text))]
+    rows = [row for start, end in spans if (row := cells(text[start:end]))]
+    columns = cells(table.lead)
+    names = [row[0] for row in rows if row != columns]
+    opening = f"A table ({', '.join(columns)}) of" if 0 < len(columns) < 5 else "A table of"
+    return _longest_list(opening, names, fits, 1)
 
 
 def _sentences(passage: PassageSpan) -> Iterator[str]:
-    text, blocks, start, end, lead_ins = passage
-    for block in blocks:
+    for block in passage.blocks:
         if block.shape == "prose":
-            lead = "".join(f"{plain(line).strip('_').rstrip(':：')}: " for line in lead_ins.get(block.start, ()))
-            for line in boundaries.closed_lines(text, max(start, block.start), min(end, block.end)):
+            leads = (passage.dialect.line(line).strip("_*") for line in passage.lead_ins.get(block.start, ()))
+            lead = "".join(f"{line.rstrip(':：')}: " for line in leads if line)
+            text = passage.dialect.prose(passage.part(block))
+            for line in boundaries.closed_lines(text, 0, len(text)):
                 for first, last in boundaries.sentences(text, *line):
-                    if sentence := plain(text[first : min(last, first + _LONGEST_SENTENCE)]):
-                        yield lead + sentence
+                    if re.search(r"\w", sentence := text[first : min(last, first + _LONGEST_SENTENCE)]):
+                        yield lead + " ".join(sentence.split())
 
 
 def _best_sentence(sentences: Sequence[str], title: str, fits: Fits) -> str:

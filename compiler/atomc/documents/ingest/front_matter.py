@@ -2,12 +2,13 @@
 
 import contextlib
 import re
+import tomllib
 from typing import Any, NamedTuple
 
 import yaml
 
 from atomc.documents.ingest.normalization import printable
-from atomc.support.text.blocks import FRONT_MATTER
+from atomc.support.text.blocks import FRONT_MATTER, TOML_FRONT_MATTER
 
 # A comma inside braces belongs to its glob, as in `*.{ts,tsx}`.
 _GLOB = re.compile(r"(?:\{[^{}]*\}|[^,])+")
@@ -24,11 +25,14 @@ class FrontMatter(NamedTuple):
 def front_matter(text: str) -> FrontMatter:
     found = FRONT_MATTER.match(text)
     values = {key: _value(entry) for key, entry in _ENTRY.findall(found[1])} if found else {}
+    if found := TOML_FRONT_MATTER.match(text):
+        with contextlib.suppress(ValueError, RecursionError):
+            values = tomllib.loads(found[1])
     name, description = _text(values.get("name") or values.get("title")), _text(values.get("description"))
     given = values.get("globs") or values.get("paths") or values.get("applyTo") or []
     globs = given if isinstance(given, list) else _GLOB.findall(_text(given).strip("[]"))
     bare = tuple(filter(None, (_text(glob).strip("\"'") for glob in globs)))
-    return FrontMatter(name, description, bare, _text(values.get("alwaysApply")).lower() == "true")
+    return FrontMatter(name, description, bare, str(values.get("alwaysApply")).strip().lower() == "true")
 
 
 def _value(entry: str) -> Any:

@@ -3,9 +3,11 @@
 import os
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from atomc.documents.document import Document
+from atomc.documents.includes.expansion import INCLUDED
 from atomc.documents.ingest.node import Node
 from atomc.language.locations import LINES, PAGES
 
@@ -28,8 +30,13 @@ def skipped_lines(whole: bytes, kept: bytes) -> SkippedLines:
     return SkippedLines(first, in_whole - in_kept)
 
 
-def locations(top: Node, document: Document, skipped: SkippedLines) -> dict[str, dict[str, int]]:
-    """Return a document's table under its key, or nothing if it has no pages and its text is not the file's own."""
+def locations(
+    top: Node, document: Document, skipped: SkippedLines, line_numbers: Sequence[int]
+) -> dict[str, dict[str, int]]:
+    """Return a document's table under its key, or nothing if it has no pages and its text is not the file's own.
+
+    If files were included, `line_numbers` has each line's number in the file. A passage with such text is left out.
+    """
     passages = [node for node in top.walk() if not node.children]
     if document.pages:
         return {PAGES: {node.id: node.page or 1 for node in passages}}
@@ -37,4 +44,7 @@ def locations(top: Node, document: Document, skipped: SkippedLines) -> dict[str,
         return {}
     ends = [found.end() for found in _LINE_END.finditer(document.text)]
     lines = {node.id: bisect_right(ends, node.start) + 1 for node in passages}
+    if line_numbers:
+        spans = {node.id: line_numbers[lines[node.id] - 1 : bisect_right(ends, node.end - 1) + 1] for node in passages}
+        lines = {name: numbers[0] for name, numbers in spans.items() if INCLUDED not in numbers}
     return {LINES: {name: line + skipped.length if line >= skipped.first else line for name, line in lines.items()}}

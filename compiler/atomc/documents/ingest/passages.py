@@ -23,7 +23,7 @@ from atomc.documents.ingest.tree import Leaf, PendingNode, SectionBuilder
 from atomc.documents.structure import structure
 from atomc.support.config import Config
 from atomc.support.files.disk import unicode_name
-from atomc.support.text.blocks import FRONT_MATTER, Block
+from atomc.support.text.blocks import Block
 
 #: Half the usual distance between anchors, in characters for each token of the target size.
 _ANCHOR_REACH = 4
@@ -70,16 +70,18 @@ class DocumentTree:
         self._blocks = with_anchors(self._text, structure(self._document), reach)
         self._ends = [block.end for block in self._blocks]
         self._lead_ins = lead_ins(self._text, self._blocks)
-        front = FRONT_MATTER.match(self._text) if self._document.is_markdown else None
-        self._body = front.end() if front else 0
 
     def top(self, about: FrontMatter) -> Node:
         """Build the tree, and return its top node."""
         leaves = []
-        for start, end in self._spans():
-            blocks = self._blocks[bisect_right(self._ends, start) : bisect_left(self._ends, end) + 1]
-            path = _path(blocks, start, end)
+        spans = [(start, end, self._blocks_in(start, end)) for start, end in self._spans()]
+        paths = [_path(blocks, start, end) for start, end, blocks in spans]
+        named = {path[: depth + 1] for path in paths for depth in range(len(path))}
+        for (start, end, blocks), path in zip(spans, paths, strict=True):
             node = self._passage(start, end, blocks, path, about.name)
+            # A section that is too small for a passage of its own is named in the context of the one that holds it.
+            others = [it.path[-1] for it in blocks if it.shape == "heading" and it.path not in named]
+            node.context = "; ".join(filter(None, [node.context, *map(self._builder.dialect.title, others)]))
             may_move = not blocks[0].opens or blocks[0].start < start
             leaves.append(
                 Leaf(path, PendingNode(node.id, "", partial(self._rewrite_with_model, node), may_move=may_move))
@@ -92,13 +94,16 @@ class DocumentTree:
         if top.children or about.description:
             title = title or ("" if "name" in top.written_by else self._file.stem)
         if title:
-            top.name = about.name or self._builder.as_name(title)
+            top.name = self._builder.dialect.title(about.name) or self._builder.as_name(title)
             top.written_by.pop("name", None)
         if about.description:
             top.summary = extract.shortened(about.description, self._builder.fits_summary)
             top.description = about.description if about.description != top.summary else ""
             top.written_by.pop("summary", None)
         return top
+
+    def _blocks_in(self, start: int, end: int) -> list[Block]:
+        return self._blocks[bisect_right(self._ends, start) : bisect_left(self._ends, end) + 1]
 
     def _spans(self) -> Iterator[tuple[int, int]]:
         model, document = self._builder.model, self._document._replace(subject="")
@@ -122,22 +127,23 @@ class DocumentTree:
 
     def _passage(self, start: int, end: int, blocks: list[Block], path: tuple[str, ...], document_title: str) -> Node:
         document, pages = self._document, self._document.pages
-        text, titles = self._text[start:end], [extract.plain(title) for title in (document.subject, *path) if title]
-        title = titles[-1] if titles else ""
-        is_headed = any(block.shape == "heading" and block.path == path for block in blocks)
+        dialect, headings = self._builder.dialect, [title for title in (document.subject, *path) if title]
+        text, titles = self._text[start:end], [*filter(None, map(dialect.title, headings))]
+        is_headed = any(it.shape == "heading" and it.path == path for it in blocks) or (not headings and start == 0)
         opening = text[:_IDENTIFYING_CHARACTERS].strip().partition("\n")[0]
-        atom_id = self._builder.ids.new("passage", title, *path, opening)
+        atom_id = self._builder.ids.new("passage", dialect.id_words(headings[-1]) if headings else "", *path, opening)
         node = Node(atom_id, source=document.source, message_id=document.message_id)
         node.start, node.end = self._normal.offset(start), self._normal.offset(end)
         node.text, node.page = self._normal.original.text[node.start : node.end], bisect_right(pages, start) or None
-        if document_title and not (titles and titles[0].casefold() == extract.plain(document_title).casefold()):
-            titles.insert(0, document_title)
+        if document_title and not (titles and titles[0].casefold() == dialect.title(document_title).casefold()):
+            titles.insert(0, dialect.title(document_title))
+        title = titles[-1] if titles else ""
         node.context, node.continues = " > ".join(titles), blocks[0].lead.rstrip() if start > blocks[0].start else ""
-        terms = "" if title and is_headed else extract.key_terms(self._text[max(start, self._body) : end], title)
+        passage = extract.PassageSpan(self._text, blocks, start, end, self._lead_ins, dialect)
+        terms = "" if title and is_headed else extract.key_terms(" ".join(passage.plain()), title)
         name = f"{title}: {terms}" if title and terms else title or terms.capitalize() or self._file.name
         node.name = self._builder.as_name(name)
-        passage = extract.PassageSpan(self._text, blocks, start, end, self._lead_ins)
-        node.summary = extract.passage_summary(passage, title, self._builder.fits_summary)
+        node.summary = extract.passage_summary(passage, title, self._builder.fits_summary) or node.name
         for page in range(node.page or 0, bisect_right(pages, end - 1) + 1):
             if page in self._vision_models:
                 node.written_by |= dict.fromkeys(("text", "summary"), self._vision_models[page])

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from atomc.documents.chunking import Chunking
 from atomc.documents.document import Document
+from atomc.documents.includes.expansion import Expansion
+from atomc.documents.includes.files import ProjectFiles
 from atomc.documents.ingest.locations import SkippedLines, skipped_lines
 from atomc.documents.ingest.node import short_hash, short_slug
 from atomc.documents.ingest.pages import HIERARCHY
@@ -20,7 +22,7 @@ from atomc.language.layout import INDEX
 from atomc.support.config import Config
 from atomc.support.diagnostics import AtomcError, Diagnostic
 from atomc.support.files import markers
-from atomc.support.files.disk import relative_path, unicode_name
+from atomc.support.files.disk import relative_path, shown, unicode_name
 
 _GENERIC_NAMES = ("skill", "readme", "index", "agents", "claude")
 
@@ -32,6 +34,8 @@ class IngestTask(NamedTuple):
     folder: str
     pdf: bytes
     skipped: SkippedLines
+    #: As in `Expansion`.
+    line_numbers: Sequence[int]
 
 
 class IngestReader:
@@ -41,6 +45,7 @@ class IngestReader:
         self._config = config
         self._chunking = chunking
         self._readers = Readers(config)
+        self._files = ProjectFiles(config.root)
         self._paths = paths
         self._report = report
         self._failed: set[str] = set()
@@ -80,7 +85,12 @@ class IngestReader:
                         seen.add(key)
                         folder = earlier[key].folder if key in earlier else _folder_name(document, key, taken)
                         taken.add(folder)
-                        yield IngestTask(document._replace(message_id=key.message_id), folder, pdf, skipped)
+                        expansion = Expansion(document._replace(source=shown(found)), found, self._files)
+                        for warning in expansion.warnings:
+                            is_moved = warning.file == shown(found) and warning.line >= skipped.first
+                            self._report(warning._replace(line=warning.line + skipped.length) if is_moved else warning)
+                        document = expansion.document._replace(source=key.source, message_id=key.message_id)
+                        yield IngestTask(document, folder, pdf, skipped, expansion.line_numbers)
         self.passed_over[:] = [it for it in self.passed_over if it.suffix != ".prime" and _real(it) not in own]
 
     def _documents(self, path: Path) -> Iterator[tuple[Document, bytes, SkippedLines]]:

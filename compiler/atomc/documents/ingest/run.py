@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from atomc.documents.budget import ADAPTIVE_LARGEST
 from atomc.documents.chunking import Chunking
+from atomc.documents.dialects.markdown import Markdown
 from atomc.documents.document import Document
 from atomc.documents.ingest import pages, sidecar
 from atomc.documents.ingest.front_matter import FrontMatter, front_matter
@@ -27,6 +28,7 @@ from atomc.documents.ingest.sidecar import IngestedDocument
 from atomc.documents.ingest.sources import ScopeFolder, atom_source
 from atomc.documents.ingest.tree import PendingNode, SectionBuilder
 from atomc.documents.readers.loading import paged
+from atomc.documents.structure import dialect_of
 from atomc.models.chat import Chat
 from atomc.models.server import Server
 from atomc.support.config import Config
@@ -144,11 +146,16 @@ class IngestRun:
             raise AtomcError(diagnose("no-text", "this file has no text", Place(source)))
         model = self._model(self._config.ingest_model, source)
         builder = SectionBuilder(
-            self._config, IdAllocator(self._options.scope, task.folder), source, model, self._chunking.count
+            self._config,
+            IdAllocator(self._options.scope, task.folder),
+            source,
+            model,
+            self._chunking.count,
+            dialect_of(normal.document),
         )
         about = front_matter(normal.document.text)
         top = DocumentTree(self._config, self._chunking, normal, builder, vision_models).top(about)
-        top.locations = locations(top, document, task.skipped)
+        top.locations = locations(top, document, task.skipped, task.line_numbers)
         return _BuiltDocument(top, {node.file_stem: atom_source(node, task.folder, about) for node in top.walk()})
 
     def _read_with_vision(self, task: IngestTask) -> tuple[Document, dict[int, str]]:
@@ -198,7 +205,9 @@ class IngestRun:
         scope, root, above = self._options.scope, None, list[Node]()
         if documents:
             model = self._model(self._config.ingest_model, "")
-            builder = SectionBuilder(self._config, IdAllocator(scope, "all"), "", model, self._chunking.count)
+            builder = SectionBuilder(
+                self._config, IdAllocator(scope, "all"), "", model, self._chunking.count, Markdown()
+            )
             branches = [PendingNode(it.top.id, it.top.name, partial(_identity, it.top)) for it in documents]
             root = builder.section_over(branches, scope[1:], ()).make()
             above = [node for node in root.walk() if not node.source]

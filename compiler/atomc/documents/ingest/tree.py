@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from atomc.documents.dialects.dialect import Dialect
 from atomc.documents.ingest import extract
 from atomc.documents.ingest.grouping import even_sizes, in_sizes, stable_groups
 from atomc.documents.ingest.history import PromptHistory
@@ -41,11 +42,18 @@ class SectionBuilder:
     """Makes the sections of one document, or those above all documents."""
 
     def __init__(
-        self, config: Config, ids: IdAllocator, source: str, model: ModelQuestions | None, count: Callable[[str], int]
+        self,
+        config: Config,
+        ids: IdAllocator,
+        source: str,
+        model: ModelQuestions | None,
+        count: Callable[[str], int],
+        dialect: Dialect,
     ) -> None:
         self._config = config
         self._source = source
         self._count = count
+        self.dialect = dialect
         self.ids = ids
         self.model = model
         self.history = PromptHistory(config.ingest_context_tokens, count)
@@ -63,36 +71,40 @@ class SectionBuilder:
         for below, run in groupby(leaves, lambda leaf: leaf.headings[len(path) : len(path) + 1]):
             members = list(run)
             branches += [self.by_headings(members, path + below)] if below else [leaf.node for leaf in members]
-        return self.section_over(branches, extract.plain(path[-1]) if path else "", path)
+        return self.section_over(branches, self.dialect.title(path[-1]) if path else "", path)
 
     def section_over(self, branches: Sequence[PendingNode], title: str, identity: Sequence[str]) -> PendingNode:
         """Return one node over `branches`, with extra levels of sections if there are too many."""
+        words = self.dialect.id_words(identity[-1]) if identity else title
         most, depth = self._config.ingest_group_size * (_MODEL_GROUP_FACTOR if self.model else 1), 0
         while len(branches) > max(3, most):
             depth += 1
             hashes = [f"{branch.may_move:d}{short_hash(branch.first, str(depth))}" for branch in branches]
             groups = stable_groups(branches, hashes, most)
-            branches = [self._pending_section(group, "", title, [group[0].first, str(depth)]) for group in groups]
+            branches = [
+                self._pending_section(group, "", title, words, [group[0].first, str(depth)]) for group in groups
+            ]
         if len(branches) == 1:
             return branches[0]._replace(title=title or branches[0].title)
-        return self._pending_section(branches, title, title, identity)
+        return self._pending_section(branches, title, title, words, identity)
 
     def _pending_section(
-        self, branches: Sequence[PendingNode], title: str, heading: str, identity: Sequence[str]
+        self, branches: Sequence[PendingNode], title: str, heading: str, words: str, identity: Sequence[str]
     ) -> PendingNode:
+        """`words` stand for the nearest heading in ids."""
         titles = list(dict.fromkeys(name for it in branches for name in ([it.title] if it.title else it.inner)))
 
         def make() -> Node:
-            pending = self._grouped([branch.make() for branch in branches], heading)
+            pending = self._grouped([branch.make() for branch in branches], heading, words)
             # A heading's own opening text says what it is about better than a list of its parts.
             has_opening = bool(title) and not (branches[0].title or branches[0].inner) and bool(titles)
             return self._section(
-                pending, self.ids.new("section", heading, *identity), title, heading, titles, has_opening
+                pending, self.ids.new("section", words, *identity), title, heading, titles, has_opening
             )
 
         return PendingNode(branches[0].first, title, make, tuple(titles), branches[0].may_move)
 
-    def _grouped(self, pending: list[Node], heading: str) -> list[Node]:
+    def _grouped(self, pending: list[Node], heading: str, words: str) -> list[Node]:
         """Have the model group the nodes until they are within `group-size` and `group-tokens`."""
         size = self._config.ingest_group_size
         while self.model and len(pending) > 3:
@@ -102,7 +114,7 @@ class SectionBuilder:
             if len(sizes) == 1:
                 break
             pending = [
-                self._section(group, self.ids.new("section", heading, group[0].id, "group"), "", heading, [], False)
+                self._section(group, self.ids.new("section", words, group[0].id, "group"), "", heading, [], False)
                 for group in in_sizes(pending, sizes)
             ]
         return pending

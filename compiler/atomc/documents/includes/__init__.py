@@ -1,0 +1,1 @@
+"""Replacing include directives with the text that they name. Only `ingest` does this."""
