@@ -11,6 +11,7 @@ import zipfile
 from pathlib import Path
 
 import openpyxl
+import pptx
 import pytest
 from markdown_it import MarkdownIt
 
@@ -61,6 +62,23 @@ def test_the_samples_are_ingested_and_found(project):
 def test_a_slide_is_a_page():
     chunks = atomc.chunk((SAMPLES / "pandoc.pptx").read_bytes(), read_as="pptx", min_tokens=0)
     assert [chunk.page for chunk in chunks] == [1, 2, 3, 4]
+
+
+def test_smartart_and_hidden_slides():
+    deck, drawing = pptx.Presentation(), "http://schemas.openxmlformats.org/drawingml/2006"
+    slide = deck.slides.add_slide(deck.slide_layouts[6])
+    slide.element.set("show", "0")
+    points = "".join(f"<pt><t><a:p><a:r><a:t>{it}</a:t></a:r></a:p></t></pt>" for it in ("Dry", "", "Fire"))
+    data = f'<dataModel xmlns="{drawing}/diagram" xmlns:a="{drawing}/main"><ptLst>{points}</ptLst></dataModel>'
+    name, relations = pptx.opc.packuri.PackURI("/ppt/diagrams/data1.xml"), slide.element.nsmap["r"]
+    part = pptx.opc.package.Part(name, "application/xml", slide.part.package, data.encode())
+    content = slide.shapes.add_table(1, 1, 0, 0, 9, 9).element.find(".//{*}graphicData")
+    content.clear()
+    content.set("uri", f"{drawing}/diagram")
+    reference = {f"{{{relations}}}dm": slide.part.relate_to(part, f"{relations}/diagramData")}
+    content.append(content.makeelement(f"{{{drawing}/diagram}}relIds", reference))
+    deck.save(file := io.BytesIO())
+    assert text_of(file.getvalue(), "pptx") == "# Slide 1 (hidden slide)\n\n- Dry\n- Fire"
 
 
 def run(text, properties=""):
@@ -146,10 +164,11 @@ def test_numbers_are_shown_in_their_format(value, number_format, shown):
     assert text_of(workbook([[value]], number_format), "xlsx") == f"# Sheet\n\n{shown}"
 
 
-def test_a_formula_without_a_result_is_shown_with_a_warning(project):
+def test_a_formula_without_a_result_is_shown_with_a_warning(project, snapshot):
     project.write("a.xlsx", workbook([["Sum", "Far"], ["=1+2"]], change=lambda sheet: sheet.cell(10**6, 16000, "z")))
     result = project.run("chunk", "a.xlsx")
-    assert "| =1+2 |" in result.stdout and "| z |" in result.stdout and "no saved result" in result.stderr
+    assert "| =1+2 |" in result.stdout and "| z |" in result.stdout
+    snapshot("formats/no-result.txt", result.stderr)
 
 
 def test_an_old_notebook_and_one_with_an_open_fence():

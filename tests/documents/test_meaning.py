@@ -38,6 +38,7 @@ PAGES = {
     "<table><tr><td>a<td>b<tr><td>1<tr><td>2<td>3<td>4": "| a | b | |\n| --- | --- | --- |\n| 1 | | |\n| 2 | 3 | 4 |",
     "<p>&nbsp;<h2> </h2><ul><li></ul><p>&emsp;a<code> </code>b": "a b",
     "<blockquote>" * 30 + "Deep.": "> " * 8 + "Deep.",
+    "<s><div><s><div>Gone.": "~~Gone.~~",
     "<div>" * 3000 + "Deep.": "Deep.",
 }
 OUTLOOK = "FYI\n\n________________________________\nFrom: c@example.org\nSent: Monday\nTo: a\n\nRefunds take five days."

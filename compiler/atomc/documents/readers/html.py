@@ -163,7 +163,7 @@ def _rewrite_formulas(page: Node) -> None:
             drawn.extract()
         elif math := drawn.select_one("math"):
             drawn.replace_with(math.extract())
-    for math in page.select("math"):
+    for math in page.select("math:not(math *)"):
         math.replace_with(verbatim(formula_text(math)))
     for tex in page.select(".math:not(:has(*)), .arithmatex:not(:has(*))"):
         if tex.text.lstrip().startswith(("\\", "$")):
@@ -173,11 +173,13 @@ def _rewrite_formulas(page: Node) -> None:
 def _mark_struck_text(page: Node) -> None:
     """Put `<del>` around text that a style strikes out, and inside the blocks of a struck element."""
     classes = [name for style in page.select("style") for name in _CLASS_RULE.findall(style.text)]
+    struck: set[Node] = set()
     for element in page.select(", ".join(["del, s, strike, [style*=line-through i], .line-through", *classes[:100]])):
         if element.tag in ("del", "s", "strike"):
             element.tag = "span"
-        if element.closest("del"):
+        if not struck.isdisjoint(element.ancestors):
             continue
+        struck.add(element)
         if not element.select_one(_BLOCKS):
             element.wrap_children(Element("del"))
             continue

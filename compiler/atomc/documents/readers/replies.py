@@ -17,7 +17,7 @@ _FORWARDED = re.compile(
     r"(?mi)^(?:\\?-{2,}|Begin|Anfang der|Début du|Inicio del) ?"
     r"(?:forwarded|weitergeleitete|message (?:transféré|réexpédié)|mensaje reenviado)"
 )
-_HEADER_BLOCK = re.compile(r"(?m)^[> ]*\w{1,12} ?[:：] ?[^\n]*@[^\n]*\n[> ]*\w{1,12} ?[:：]")
+_HEADER_BLOCK = re.compile(r"(?m)^[> ]*\w{1,12} ?[:：] ?[^\n@]*+@[^\n]*+\n[> ]*\w{1,12} ?[:：]")
 _DELIMITER = re.compile(r"(?m)^\\?--( ?)\r?$")
 _CONTACT = re.compile(r"\w@\w|https?://|www\.|\+\d|\d{3}[ .-]\d{4}")
 _DEVICE = re.compile(
