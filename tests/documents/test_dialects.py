@@ -177,6 +177,7 @@ def test_blocks_and_plain_text(name, newline, snapshot):
             "See the old way in List<String>",
         ),
         ("a.md", "[![Build](b.svg)](https://example.com/a_(b)) snake_case_name", "Build snake_case_name"),
+        ("a.md", "** Cone ** is 2 ** 3 ** 4, as [this](#a b) says.", "Cone is 2 ** 3 ** 4, as this says."),
         ("a.md", "## 1. Mix {#mix}", "1. Mix"),
         ("a.unknown", "> [!NOTE]\n> Mind the ~~gap~~.", "Mind the ~~gap~~."),
         (
@@ -227,6 +228,11 @@ def test_markup_is_no_name_summary_or_context(project, name, first, second, open
     *_, passage = ingested(project, name, text, "--min-tokens", 5)
     assert passage["text"].startswith(second)
     assert [passage[key] for key in ("name", "summary", "context")] == ["`glaze`", "Stir it well.", "Kiln > `glaze`"]
+
+
+def test_a_chunks_context_has_no_markup():
+    text = f'# On\\-site **kilns**<a name="kilns"></a>\n\n{FILLER}'
+    assert atomc.chunk(text, max_tokens=40)[-1].context == "On-site kilns\n\n"
 
 
 def test_toml_front_matter(project):

@@ -81,9 +81,15 @@ class Chunking(NamedTuple):
                 break
         return self.sizes.within(adaptive_maximum(total)).budget()
 
-    def spans(self, document: Document, blocks: Sequence[Block], budget: Budget) -> Iterator[ChunkSpan]:
+    def spans(
+        self, document: Document, blocks: Sequence[Block], budget: Budget, plain: Callable[[str], str] = str
+    ) -> Iterator[ChunkSpan]:
+        """Yield the chunks' places. `plain` removes the markup from the titles in their contexts.
+
+        Contexts count toward sizes, so `ingest` keeps titles as written: cleaning them would move passages and ids.
+        """
         try:
-            contexts = Contexts(document.subject, dialect_of(document).title, self.count, budget.maximum)
+            contexts = Contexts(document.subject, plain, self.count, budget.maximum)
             yield from Chunker(document.text, blocks, budget, _tokenizer(self.tokenizer), contexts).spans()
         except TooSmallError as error:
             place = Source(document.source, with_lf(document.text)).place(error.offset, error.offset)
@@ -92,7 +98,7 @@ class Chunking(NamedTuple):
 
     def chunks(self, document: Document) -> list[Chunk]:
         source, text, message_id, pages = document.source, document.text, document.message_id, document.pages
-        spans = self.spans(document, structure(document), self.budget(text))
+        spans = self.spans(document, structure(document), self.budget(text), dialect_of(document).title)
         kept = list(islice(spans, self.max_chunks))
         is_truncated = next(spans, None) is not None
 

@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate
 from typing import ClassVar, Literal, NamedTuple
 
@@ -74,6 +74,7 @@ class Dialect:
         """Replace references to the document's own definitions."""
         return text
 
+    @lru_cache(maxsize=256)  # noqa: B019 (it is bounded; a name and a summary need the same paragraphs and titles)
     def prose(self, text: str) -> str:
         """Remove the markup from a paragraph or a title. Its line ends stay."""
         text = "\n".join(map(str.rstrip, text.replace("\0", " ").split("\n")))
