@@ -64,7 +64,7 @@ class Gate:
     def __init__(self, parts: int, term_count: int, *, is_keywords: bool) -> None:
         size, brevity = math.log(min(max(parts, _SMALL_INDEX), _LARGE_INDEX)), 1 / (term_count + 1)
         self._meaning = 0.03 * size + 0.26 * brevity + 0.035
-        self._words = min(_MOST_WORDS, 0.035 * size + 1.6 * brevity - 0.04)
+        self._words = min(_MOST_WORDS, 0.035 * size + 1.6 * brevity - 0.1)
         # In chat such as "what did you change?", the one word that is not a stop word says little.
         self._trusts_words = is_keywords or term_count > 1
 
