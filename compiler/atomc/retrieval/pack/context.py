@@ -22,6 +22,7 @@ _TOKENS_PER_CANDIDATE = 30
 _NAMES_FROM_BUDGET = 500
 _NAMES_SHARE = 0.03
 _MAX_NAMED = 5
+_BEST_MATCHES = 5
 _NEAREST = 3
 
 
@@ -71,9 +72,12 @@ def _pack(snapshot: Snapshot, texts: Texts, request: ContextRequest, matches: li
         packer.pack(matches)
         return packer
 
-    if request.budget >= _NAMES_FROM_BUDGET and (packer := packed(room - int(room * _NAMES_SHARE))).over_budget:
-        return packer
-    return packed(room)
+    if request.budget < _NAMES_FROM_BUDGET or not (tight := packed(room - int(room * _NAMES_SHARE))).over_budget:
+        return packed(room)
+    # The line of names must not cost one of the best matches its core.
+    cut = [it for it in list(tight.draft.reasons)[:_BEST_MATCHES] if tight.draft.level(it) == "summary"]
+    whole = packed(room) if cut else tight
+    return whole if any(whole.draft.level(it) == "core" for it in cut) else tight
 
 
 def _for_files(snapshot: Snapshot, request: ContextRequest, ranked: list[str]) -> list[Match]:

@@ -82,7 +82,10 @@ class Gate:
         best = max(strengths, default=0)
         if best < 1 and not any(has_every_word):
             return [False] * len(evidence)
-        return [
+        offered = [
             has_words or strength >= (_PASSAGE_SHARE if passage else _ATOM_SHARE) * max(1, best)
             for strength, has_words, passage in zip(strengths, has_every_word, is_passage, strict=True)
         ]
+        # The ranking weighs more evidence than the gate does, so what it puts above an offered part is offered too.
+        first = offered.index(True)
+        return [True] * first + offered[first:]
