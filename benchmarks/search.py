@@ -9,10 +9,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from atomc.retrieval.index.store import Store
 
-from atomc.models.embedding import embedder, resolve
-from atomc.retrieval.rank.search import Searcher, Wanted
+from atomc.models.embedding import load_embedder
+from atomc.models.embedding.model import ModelOptions, describe_model
+from atomc.retrieval.rank.candidates import SearchOptions
+from atomc.retrieval.rank.search import StoreSearcher
+from atomc.retrieval.store.database import Store
 from harness import ATOMC, Prose, run, write_mailbox
 
 
@@ -28,32 +30,34 @@ def p95s(queries: list[str], **works: Callable[[str], object]) -> dict[str, floa
 
 
 def queries(work: Path, model_name: str) -> None:
-    prose, model = Prose(), resolve(model_name, None, None, None, ("", ""))
+    prose, model = Prose(), describe_model(model_name, ModelOptions())
     # Words of middling frequency, none of which atomc drops as too common.
     texts = [" ".join(prose.rng.choices(prose.vocabulary[100:3000], k=4)) for _ in range(205)]
     with (
         contextlib.closing(Store(work / "s.db")) as store,
         contextlib.closing(sqlite3.connect(work / "bare.db")) as bare,
     ):
-        live, embed = store.live(), embedder(model).query
+        live, embed = store.live(), load_embedder(model).query
         assert live
         bare.execute("CREATE VIRTUAL TABLE words USING fts5 (text, tokenize = 'porter unicode61')")
-        bare.executemany("INSERT INTO words VALUES (?)", store.sql.execute(f"SELECT text FROM texts_{live.n}"))
+        bare.executemany("INSERT INTO words VALUES (?)", live.execute("SELECT text FROM texts_{n}"))
         bare.commit()
         # The time of a scan does not depend on the values, and real ones would take an hour to make.
-        count = store.one(f"SELECT count(*) FROM chunks_{live.n}")
+        count = live.chunk_count()
         matrix = np.random.default_rng(0).standard_normal((count, len(probe := embed("a"))), "f4")
         with store.transaction(writes=True):
-            store.sql.executemany(f"INSERT INTO vectors_{live.n} VALUES (?, ?)", enumerate(map(bytes, matrix), 1))
-            store.sql.execute("UPDATE generations SET settings = ?", [live.settings._replace(model=model).as_text()])
-        searcher, best = Searcher(store), "SELECT rowid, text FROM words WHERE words MATCH ? ORDER BY rank LIMIT 10"
+            for chunk, vector in enumerate(matrix, 1):
+                live.execute("INSERT INTO vectors_{n} VALUES (?, ?)", chunk, bytes(vector))
+            live.save_settings(live.settings._replace(model=model), live.terms_version)
+        searcher = StoreSearcher(store)
+        best = "SELECT rowid, text FROM words WHERE words MATCH ? ORDER BY rank LIMIT 10"
         times = p95s(
             texts,
             bare_fts5=lambda text: bare.execute(best, [" OR ".join(f'"{it}"' for it in text.split())]).fetchall(),
-            lexical=lambda text: searcher.search(text, Wanted(mode="lexical")),
+            lexical=lambda text: searcher.search(text, SearchOptions(mode="lexical")),
             bare_scan=lambda _: np.argpartition(matrix @ probe, -10)[-10:],
             embedding=embed,
-            hybrid=lambda text: searcher.search(text, Wanted()),
+            hybrid=lambda text: searcher.search(text, SearchOptions()),
         )
     print(f"{count:,} chunks, p95 in ms: {times}")
 
