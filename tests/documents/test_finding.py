@@ -61,6 +61,11 @@ def test_random_rules_are_read_as_git_reads_them(project):
         assert sorted(chunk["source"] for chunk in found) == expected, seed
 
 
+def test_the_lock_file_of_an_open_office_document_is_not_read(project):
+    write(project, "docs/a.md", "docs/~$report.docx")
+    assert sources(project, "docs") == ["docs/a.md"]
+
+
 def test_sources_compile_even_if_git_ignores_them(project):
     project.write(".gitignore", "*.prime\natoms/")
     project.write("atoms/a.prime", "not an atom")

@@ -66,6 +66,21 @@ def test_full_has_only_what_the_text_does_not_say(project):
     }
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.rst", "Kiln\n====\n\nRun :option:`--slow <-s>` to fire :ref:`the kiln <kiln>` over a whole night."),
+        ("a.adoc", "= Kiln\n\nSee xref:fire.adoc[the schedule] and [.path]`kiln.cfg` to fire it over a whole night."),
+        ("a.md", "# Kiln\n\n## Firing\n\nFire it over a whole night.\n\n## Cooling\n\nWait."),
+    ],
+)
+def test_full_repeats_nothing_that_the_text_has_with_markup(project, name, text):
+    project.write(f"docs/{name}", text)
+    build(project, "--min-tokens", 40)
+    [meta] = [meta for meta in compiled(project).values() if meta["kind"] == "passage"]
+    assert meta["full"] == f"docs/{name} `{meta['id']}`\n\n{text}\n"
+
+
 def test_edited_fields_show(project):
     project.write("docs/guide.md", GUIDE)
     build(project)

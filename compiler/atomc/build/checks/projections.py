@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-from atomc.build.projections.passage import HEADING_SEPARATOR, REPEATING, repeats, words
+from atomc.build.projections.passage import HEADING_SEPARATOR, REPEATING, TITLE_SEPARATOR, repeats, words
 from atomc.language.atom import Atom
 from atomc.language.syntax.tree import Field, Scalar, scalars
 from atomc.support.diagnostics import Diagnostic, quoted
@@ -52,7 +52,9 @@ def _is_repeated(atom: Atom, key: str, scalar: Scalar, page: "_TextSearch") -> b
     """Return whether a passage's name, summary or headings appear with other markup, as in its text."""
     if atom.kind != "passage" or key not in REPEATING:
         return False
-    values = scalar.content.split(HEADING_SEPARATOR) if key == "context" else [scalar.content]
+    values = [scalar.content]
+    if key == "context":
+        values = scalar.content.replace(TITLE_SEPARATOR, HEADING_SEPARATOR).split(HEADING_SEPARATOR)
     return all(page.has(value) or repeats(value, page.words) for value in values)
 
 

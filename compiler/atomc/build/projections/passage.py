@@ -12,8 +12,17 @@ from atomc.support.text.prose import ELLIPSIS
 #: The fields that full leaves out where they only repeat other words of it.
 REPEATING = ("name", "summary", "description", "context")
 HEADING_SEPARATOR = " > "
+#: Joins the titles of small sections that share a passage.
+TITLE_SEPARATOR = "; "
 
-_MARKUP = re.compile(r"\]\([^()\s]*\)|!\[|</?[a-z]{1,12}(?: [^<>\n]{0,300})?/?>|(?m:^[ \t>#]+)")
+_MARKUP = re.compile(
+    r"""
+    \]\([^()\s]*\) | !\[ | </?[a-z]{1,12}(?:\ [^<>\n]{0,300})?/?> | (?m:^[ \t>#=]+)  # Markdown, HTML and headings
+    | :[a-z:]{1,20}:(?=`) | <[^<>\n]{1,300}>(?=`)  # reStructuredText: a role, and its target
+    | (?:xref:|link:|https?://)[^\s\[]{1,300}(?=\[) | \[\.[a-z]{1,20}\]  # AsciiDoc: a link's target, and a role
+    """,
+    re.VERBOSE,
+)
 _WORD_OR_SIGN = re.compile(r"[^\W_]+|[^\w\s*`\[\]]")
 
 
@@ -78,7 +87,7 @@ def lay_out(atom: Atom, passage: Passage, lead: str, parts: list[Part]) -> Passa
     source, headings = take("source"), [title for title in take("context").split(HEADING_SEPARATOR) if title]
     is_named = any(_is_line(atom.name, text) for text in (passage.text, "\n".join(headings)))
     heading = "" if is_named or source.endswith(f"/{atom.name}") or source == atom.name else atom.name
-    while headings and (heading.startswith(f"{headings[-1]}: ") or _is_line(headings[-1], passage.text)):
+    while headings and (heading.startswith(f"{headings[-1]}: ") or _are_lines(headings[-1], passage.text)):
         headings.pop()
     if f"/passage-{atom.text('domain')}-" in atom.id and len(atom.words("domain")) == 1:
         take("domain")
@@ -94,6 +103,11 @@ def lay_out(atom: Atom, passage: Passage, lead: str, parts: list[Part]) -> Passa
     before, after = [it for it in others if it.style != "block"], [it for it in others if it.style == "block"]
     sections = [*notice(atom, dated=True), origin, *before, text, *after]
     return PassageLayout(heading, "" if repeats(lead, known) else lead, sections)
+
+
+def _are_lines(titles: str, text: str) -> bool:
+    """Return whether a title is a line of a text, or else each of the titles that it joins."""
+    return _is_line(titles, text) or all(_is_line(title, text) for title in titles.split(TITLE_SEPARATOR))
 
 
 def _is_line(title: str, text: str) -> bool:

@@ -27,6 +27,8 @@ MAX_PDF_BYTES = 1000 * 2**20
 #: The hidden folders that are read, because agents keep their instructions in them.
 _AGENT_FOLDERS = (".cursor", ".claude", ".agents", ".github")
 _NOT_DOCUMENTS = ("node_modules", "__pycache__")
+#: Office keeps a file with this prefix beside each document that is open.
+_OFFICE_LOCK = "~$"
 _MBOX_SEPARATOR = re.compile(rb"From \S+ .*\d\d?:\d\d.*\d{4}|From \S+ .*\d{4}.*\d\d?:\d\d|From [-\w.@]*\s*$")
 _MAIL = re.compile(rb"(?i)(?:(?:[\w-]+:|[ \t]).*\n)*?(?:message-id|received|mime-version|subject):")
 _HTML = re.compile(rb"(?is)\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html|head|body)\b")
@@ -86,6 +88,8 @@ def _in_folder(top: Path, skipped: list[Path], whole_if: Collection[str], reader
         skipped += [folder / name for name in listing.ignored if name not in _NOT_DOCUMENTS]
         for entry in listing.files:
             path = folder / entry.name
+            if entry.name.startswith(_OFFICE_LOCK):
+                continue
             if path.suffix and (not readers.format_of(path) or readers.missing_extra(path)):
                 skipped.append(path)
             elif entry.is_symlink():

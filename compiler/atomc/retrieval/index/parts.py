@@ -74,6 +74,9 @@ def headings_at(origin: Origin, block: Block) -> list[str]:
     inner = plain_text(origin.source, "", block.path[-1]) if block.path else ""
     if inner in headings:
         return headings[: headings.index(inner) + 1]
+    # Small sections share a passage, and their titles its last heading.
+    if headings and inner in (titles := headings[-1].split("; ")):
+        return list(dict.fromkeys([*(headings[:-1] or titles[:1]), inner]))
     return [*headings, inner] if inner else headings
 
 
