@@ -139,6 +139,22 @@ def test_filters_by_scope_and_folder(garden, args, expected):
     assert len(garden.json("search", "marrow", "--kind", "passage", "--kind", "rule", *args)) >= len(expected)
 
 
+@pytest.mark.parametrize(
+    ("line", "error"),
+    [("# a comment", "2:1: error[config]: this is not valid JSON"), ('["a"]', "2:1: error[config]: each line must be")],
+)
+def test_eval_names_a_bad_line_of_json(garden, line, error):
+    garden.write("q.jsonl", f'{{"question": "bake a loaf", "nothing": true}}\n{line}\n')
+    assert f"q.jsonl:{error}" in garden.run("eval", "q.jsonl", status=2).stderr
+
+
+def test_a_quoted_answer_may_be_decomposed_and_escaped(project):
+    project.add("cafe", 'claim: "The caf\u00e9 \U00020bb7 opens at nine."')
+    project.run("compile")
+    project.write("q.jsonl", json.dumps({"question": "opens nine", "all": ["cafe\u0301 \U00020bb7 opens"]}))
+    assert project.json("eval", "q.jsonl")["answer_recall"] == 1
+
+
 def test_eval_takes_quoted_answers(garden):
     garden.write("eval.yaml", "tests:\n- {task: which marrow got a prize, all: [The marrow won a prize, at the fair]}")
     assert "1 of 1 test passed. Contexts hold 100.0% of the quoted answers." in garden.run("eval").stdout

@@ -1,6 +1,7 @@
 """Retrieval tests: a task must bring certain atoms or quoted answers within a budget, and never others."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
@@ -114,7 +115,8 @@ def _answer_share(case: Case, text: str) -> float:
 
 def _words(text: str) -> list[str]:
     # Chinese and Japanese have no spaces, so each of their characters counts as a word.
-    return re.findall(rf"[{CJK}]|[^\W_{CJK}]+", _MARKUP.sub(" ", text).casefold())
+    plain = unicodedata.normalize("NFC", _MARKUP.sub(" ", text))
+    return re.findall(rf"[{CJK}]|[^\W_{CJK}]+", plain.casefold())
 
 
 def _read_cases(path: Path, catalogue: Catalogue) -> Iterator[Case]:

@@ -1,5 +1,6 @@
 """Reads a hand-written YAML file as nodes, so that `no` stays a string and errors have a position."""
 
+import json
 import re
 from collections.abc import Collection
 from pathlib import Path
@@ -23,6 +24,7 @@ class YamlFile:
             self._source = read_source(path, name)
             text = self._source.text
             if json_lines:
+                self._check_json_lines()
                 text = "[" + re.sub(r"(?<=\})([ \t]*)\n(?=\s*\{)", r"\1,", text).replace("\t", " ") + "]"
             root = yaml.compose(text, yaml.SafeLoader)
         except ParseError as error:
@@ -35,13 +37,23 @@ class YamlFile:
             raise config_error("this file is empty", Place(name))
         self.root: yaml.Node = root
 
+    def _check_json_lines(self) -> None:
+        for line in re.finditer(r"(?m)^[ \t]*\S.*", self._source.text):
+            try:
+                if not isinstance(json.loads(line[0]), dict):
+                    raise config_error("each line must be one JSON object", self._source.place(*line.span()))
+            except json.JSONDecodeError as error:
+                at = line.start() + error.pos
+                raise config_error(f"this is not valid JSON: {error.msg}", self._source.place(at, at + 1)) from None
+
     def _invalid(self, error: yaml.YAMLError) -> ConfigError:
         at, cause = getattr(error, "position", 0), getattr(error, "reason", "")
         if isinstance(error, yaml.MarkedYAMLError):
             # An unclosed bracket or quote is best shown where it opened.
             opened = any(word in (error.context or "") for word in ("flow", "quoted"))
             mark = (opened and error.context_mark) or error.problem_mark
-            at, cause = mark.index - self._offset if mark else 0, " ".join(filter(None, (error.context, error.problem)))
+            at = max(0, mark.index - self._offset) if mark else 0
+            cause = " ".join(filter(None, (error.context, error.problem)))
         hint = {"\t": "indent with spaces, not tabs", "@": "put an id in quotes"}.get(self._source.text[at : at + 1])
         message = f"this is not valid YAML: {cause}"
         return config_error(message, self._source.place(at, at + 1), hint=hint)
@@ -101,7 +113,8 @@ class YamlFile:
             raise self.error(node, f"`{key}` must be text")
         if node.style is None and node.value[0] in "“”‘’":
             raise self.error(node, f"the curly quote {node.value[0]} does not start a string", "type straight quotes")
-        return str(node.value).strip()
+        # JSON escapes a character past U+FFFF as two surrogates, which YAML leaves apart.
+        return str(node.value).encode("utf-16", "surrogatepass").decode("utf-16", "replace").strip()
 
     def texts(self, node: yaml.Node, key: str) -> list[str]:
         if isinstance(node, yaml.ScalarNode) and node.style is None and "," in node.value:
