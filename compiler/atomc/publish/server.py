@@ -24,7 +24,7 @@ _INSTRUCTIONS = (
 _MARKDOWN = "text/markdown"
 
 
-class Server(MCPServer[None]):
+class CorpusServer(MCPServer[None]):
     def __init__(self, tools: Tools) -> None:
         super().__init__("atomc", instructions=_INSTRUCTIONS, version=metadata.version("atomc"), log_level="WARNING")
         self._tools = tools

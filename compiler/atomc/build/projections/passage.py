@@ -26,7 +26,7 @@ _MARKUP = re.compile(
 _WORD_OR_SIGN = re.compile(r"[^\W_]+|[^\w\s*`\[\]]")
 
 
-class Passage(NamedTuple):
+class PassageText(NamedTuple):
     text: str
     #: The table header or opening fence that the text continues, with its line break, or "".
     opening: str
@@ -38,12 +38,12 @@ class PassageLayout(NamedTuple):
     sections: list[Section]
 
 
-def passage_of(atom: Atom) -> Passage | None:
+def passage_of(atom: Atom) -> PassageText | None:
     """Return a passage's text, or None for another kind, or if `text` or `continues` is not a single string."""
     if atom.kind != "passage":
         return None
     text, continues = _verbatim(atom, "text"), _verbatim(atom, "continues")
-    return Passage(text, continues and f"{continues}\n") if text and continues is not None else None
+    return PassageText(text, continues and f"{continues}\n") if text and continues is not None else None
 
 
 def _verbatim(atom: Atom, key: str) -> str | None:
@@ -68,13 +68,13 @@ def repeats(value: str, known: str) -> bool:
     return not own.isspace() and own in known
 
 
-def join_opening(passage: Passage, parts: dict[str, Part]) -> None:
+def join_opening(passage: PassageText, parts: dict[str, Part]) -> None:
     """Move `continues` to the start of `text`, where it makes a whole table or code block."""
     if parts.pop("continues", None):
         parts["text"] = parts["text"]._replace(blocks=as_typed(passage.opening + passage.text))
 
 
-def lay_out(atom: Atom, passage: Passage, lead: str, parts: list[Part]) -> PassageLayout:
+def lay_out(atom: Atom, passage: PassageText, lead: str, parts: list[Part]) -> PassageLayout:
     """Return what the template of full receives. `parts` are the atom's fields, in order."""
     known = words(passage.text)
     rest = {part.key: part for part in parts}
@@ -120,7 +120,7 @@ def _is_line(title: str, text: str) -> bool:
     return any(line.startswith(own) if title.endswith(ELLIPSIS) else line == own for line in lines)
 
 
-def _closing_fence(passage: Passage, part: Part) -> str:
+def _closing_fence(passage: PassageText, part: Part) -> str:
     """Return the line that the text's blocks gained to close an open fence, with its line break, or ""."""
     rendered = "".join(block.lead + block.text for block in part.blocks).strip()
     is_longer = rendered.count("\n") > (passage.opening + passage.text).strip().count("\n")

@@ -7,7 +7,7 @@ from typing import Any
 from lark import Lark, Token, Transformer, UnexpectedToken
 from lark.lexer import Lexer
 
-from atomc.language.syntax.scanner import Lexicon, Scanner
+from atomc.language.syntax.scanner import Lexicon, TokenScanner
 from atomc.language.syntax.tree import Declaration, Field, List, Object, Scalar, SyntaxTree
 from atomc.support.resources import data_folder
 from atomc.support.text.source import Source
@@ -16,7 +16,7 @@ from atomc.support.text.source import Source
 def parse(source: Source) -> SyntaxTree:
     """Parse one file, or raise `ParseError` for its first mistake."""
     lark, lexicon = _grammar()
-    scanner = Scanner(source, lexicon)
+    scanner = TokenScanner(source, lexicon)
     feed: Callable[[Any, bool], Any] = lark.parse_interactive().parser_state.feed_token
     for token in scanner.tokens():
         try:
@@ -63,7 +63,7 @@ class _Builder(Transformer[Token, list[Declaration]]):
 
 
 class _NullLexer(Lexer):
-    """Replaces Lark's own lexer, since tokens come from `Scanner`."""
+    """Replaces Lark's own lexer, since tokens come from `TokenScanner`."""
 
     def __init__(self, _configuration: Any) -> None:
         pass

@@ -43,7 +43,7 @@ class Lexicon:
         self.prose = re.compile(rf"(?>{word}|{reference}){_BLANK}+(?:[A-Za-z_]|-?[0-9])")
 
 
-class Scanner:
+class TokenScanner:
     """Scans one source. Text that matches no terminal becomes a STRAY token, which the parser rejects."""
 
     def __init__(self, source: Source, lexicon: Lexicon) -> None:

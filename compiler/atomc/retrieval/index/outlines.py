@@ -10,7 +10,7 @@ from atomc.retrieval.index.parts import is_outline
 from atomc.retrieval.store.generation import Generation
 
 
-class Position(NamedTuple):
+class DocumentPosition(NamedTuple):
     """Where a passage is in its document."""
 
     #: The id of the document's top atom.
@@ -30,7 +30,7 @@ class Outlines:
         sections = {card.id: card for card in generation.labelled_cards("kind:section") if is_outline(card)}
         #: The row numbers of the atoms that only summarise others.
         self.sections = {number for number, atom_id in self.ids.items() if atom_id in sections}
-        self._positions: dict[str, Position] = {}
+        self._positions: dict[str, DocumentPosition] = {}
         # The sections above all documents have no domain.
         inner = {it for card in sections.values() if card.domains for it in card.targets("includes")}
         self._leaves = {
@@ -41,7 +41,7 @@ class Outlines:
                 self._positions[leaf] = _position(sections[top], leaf, order, following)
         self._link_parts(generation)
 
-    def position(self, card: Card) -> Position:
+    def position(self, card: Card) -> DocumentPosition:
         """Return a passage's position. One that no section includes is a document by itself."""
         return self._positions.get(card.id) or _position(card, card.id, 0, "")
 
@@ -76,6 +76,6 @@ def _leaves(top: Card, section: Callable[[str], Card | None]) -> Iterator[str]:
                 yield atom_id
 
 
-def _position(top: Card, atom_id: str, order: int, following: str) -> Position:
+def _position(top: Card, atom_id: str, order: int, following: str) -> DocumentPosition:
     lines, pages = (top.origin.lines, top.origin.pages) if top.origin else ({}, {})
-    return Position(top.id, order, lines.get(atom_id), pages.get(atom_id), following)
+    return DocumentPosition(top.id, order, lines.get(atom_id), pages.get(atom_id), following)

@@ -9,7 +9,7 @@ from atomc.documents.document import Document
 from atomc.documents.fragments import closing_line, fragment_blocks
 from atomc.documents.structure import structure
 from atomc.retrieval.card import Card
-from atomc.retrieval.index.outlines import Position
+from atomc.retrieval.index.outlines import DocumentPosition
 from atomc.retrieval.index.parts import CHUNKING, headings_at, lead_at
 from atomc.support.text.blocks import Block
 
@@ -25,7 +25,7 @@ class Stretch(NamedTuple):
 
 
 class Passage:
-    def __init__(self, card: Card, full: str, position: Position, *, is_continued: bool) -> None:
+    def __init__(self, card: Card, full: str, position: DocumentPosition, *, is_continued: bool) -> None:
         """`is_continued` says that the next passage goes on with this one's last code block or table."""
         assert card.passage
         self.id = card.id
@@ -37,6 +37,7 @@ class Passage:
         self._shift = self.origin.start
         self._blocks = fragment_blocks(self.origin.source, self.origin.continues, full[self._shift : self.origin.end])
         self._block_ends = [block.end + self._shift for block in self._blocks]
+        self._headings: dict[int, str] = {}
 
     def line_at(self, offset: int) -> int | None:
         """Return the line of the document that has an offset, if the document has lines."""
@@ -45,7 +46,10 @@ class Passage:
 
     def heading(self, start: int) -> str:
         """Return the nearest heading above an offset, or the one that starts there."""
-        return "".join(headings_at(self.origin, self._block_at(start))[-1:])
+        block = self._block_at(start)
+        if block.end not in self._headings:
+            self._headings[block.end] = "".join(headings_at(self.origin, block)[-1:])
+        return self._headings[block.end]
 
     def opening(self, start: int, *, with_heading: bool, is_marked: bool) -> str:
         """Return what must come before a stretch that starts here: its heading, and any fence or table header.

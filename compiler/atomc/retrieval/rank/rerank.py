@@ -5,6 +5,7 @@ anyway, and the index keeps their signs, so this needs no second model and no mo
 """
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 from atomc.models.embedding.embedder import Vectors
@@ -24,6 +25,11 @@ def _numpy() -> Any:
     return require("numpy", extra="embed", purpose="ranking by meaning")
 
 
+@cache
+def _thread_pools() -> Any:
+    return require("threadpoolctl", extra="embed", purpose="ranking by meaning").ThreadpoolController()
+
+
 def pack_signs(token_vectors: Vectors) -> bytes:
     return bytes(_numpy().packbits(token_vectors > 0, axis=1).tobytes())
 
@@ -32,10 +38,12 @@ def best_similarities(query_tokens: Vectors, texts: Sequence[bytes]) -> Vectors:
     """Return, for each text's packed signs and each query token, the cosine with the text's most similar token."""
     numpy, width = _numpy(), query_tokens.shape[1]
     best: Vectors = numpy.zeros((len(texts), len(query_tokens)), "f4")
-    for at, signs in enumerate(texts):
-        if signs:
-            bits = numpy.unpackbits(numpy.frombuffer(signs, "u1").reshape(-1, (width + 7) // 8), axis=1, count=width)
-            best[at] = (bits.astype("f4") @ query_tokens.T).max(0)
+    # On a busy machine, BLAS's threads wait for each other far longer than these small products take.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        for at, signs in enumerate(texts):
+            if signs:
+                rows = numpy.frombuffer(signs, "u1").reshape(-1, (width + 7) // 8)
+                best[at] = (numpy.unpackbits(rows, axis=1, count=width).astype("f4") @ query_tokens.T).max(0)
     # A sign is twice its bit, less one.
     return (2 * best - query_tokens.sum(1)) / width**0.5  # type: ignore[no-any-return]
 

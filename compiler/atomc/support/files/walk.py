@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from atomc.support.files.gitignore import IgnoreRules
 
 
-class Listing(NamedTuple):
+class FolderContents(NamedTuple):
     """The contents of one folder. As with `os.walk`, removing an entry from `folders` keeps the walk out of it."""
 
     #: The path from the top of the walk, with a trailing `/`. It is empty for the top itself.
@@ -23,7 +23,7 @@ class Listing(NamedTuple):
     error: str | None = None
 
 
-def walk(top: Path, *, hidden: Collection[str] = (), ignore: "IgnoreRules | None" = None) -> Iterator[Listing]:
+def walk(top: Path, *, hidden: Collection[str] = (), ignore: "IgnoreRules | None" = None) -> Iterator[FolderContents]:
     """Yield a listing of `top` and of each folder below it, parents first and in sorted order.
 
     Names that start with a dot are skipped, except those in `hidden`. Links to folders are followed, unless they lead
@@ -32,7 +32,7 @@ def walk(top: Path, *, hidden: Collection[str] = (), ignore: "IgnoreRules | None
     pending = [_Pending("", (os.path.realpath(top),), ignore)]
     while pending:
         prefix, real_paths, rules = pending.pop()
-        listing = Listing(prefix, real_paths[-1], [], [], [])
+        listing = FolderContents(prefix, real_paths[-1], [], [], [])
         try:
             # The final dot makes a folder that can be listed but not entered (mode 0444) fail here, just once.
             with os.scandir(os.path.join(top, prefix, os.curdir)) as scan:
@@ -54,7 +54,7 @@ def walk(top: Path, *, hidden: Collection[str] = (), ignore: "IgnoreRules | None
                 pending.append(_Pending(f"{prefix}{entry.name}/", (*real_paths, real), rules))
 
 
-def real_path(listing: Listing, entry: os.DirEntry[str]) -> str:
+def real_path(listing: FolderContents, entry: os.DirEntry[str]) -> str:
     """Return an entry's absolute path, with all links resolved."""
     return os.path.realpath(entry) if entry.is_symlink() else os.path.join(listing.real_path, entry.name)
 
