@@ -5,11 +5,11 @@ anyway, and the index keeps their signs, so this needs no second model and no mo
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import Any
 
 from atomc.models.embedding.embedder import Vectors
 from atomc.models.embedding.local import TextEmbedding
+from atomc.retrieval.rank.vectors import one_blas_thread
 from atomc.retrieval.store.embeddings import Embeddings
 from atomc.support.extras import require
 
@@ -25,11 +25,6 @@ def _numpy() -> Any:
     return require("numpy", extra="embed", purpose="ranking by meaning")
 
 
-@cache
-def _thread_pools() -> Any:
-    return require("threadpoolctl", extra="embed", purpose="ranking by meaning").ThreadpoolController()
-
-
 def pack_signs(token_vectors: Vectors) -> bytes:
     return bytes(_numpy().packbits(token_vectors > 0, axis=1).tobytes())
 
@@ -38,8 +33,7 @@ def best_similarities(query_tokens: Vectors, texts: Sequence[bytes]) -> Vectors:
     """Return, for each text's packed signs and each query token, the cosine with the text's most similar token."""
     numpy, width = _numpy(), query_tokens.shape[1]
     best: Vectors = numpy.zeros((len(texts), len(query_tokens)), "f4")
-    # On a busy machine, BLAS's threads wait for each other far longer than these small products take.
-    with _thread_pools().limit(limits=1, user_api="blas"):
+    with one_blas_thread():
         for at, signs in enumerate(texts):
             if signs:
                 rows = numpy.frombuffer(signs, "u1").reshape(-1, (width + 7) // 8)

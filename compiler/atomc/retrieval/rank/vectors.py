@@ -1,12 +1,25 @@
 """A generation's vectors in memory. numpy scans them all, which is exact, and faster than sqlite-vec's scan."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from functools import cache
 from typing import Any
 
 from atomc.models.embedding.embedder import Vectors
 from atomc.retrieval.store.records import Scored
 from atomc.support.diagnostics import ConfigError, diagnose
 from atomc.support.extras import require
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """Keep numpy's products on one thread. On a busy machine, more wait for each other longer than a product takes."""
+    limit: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
+    return limit
+
+
+@cache
+def _thread_pools() -> Any:
+    return require("threadpoolctl", extra="embed", purpose="ranking by meaning").ThreadpoolController()
 
 
 class VectorIndex:
@@ -32,7 +45,9 @@ class VectorIndex:
         if not len(self._chunks):
             return [0.0] * len(chunks)
         rows = self._numpy.searchsorted(self._chunks, chunks).clip(max=len(self._chunks) - 1)
-        return list(((self._matrix[rows] @ query) * (self._chunks[rows] == chunks)).tolist())
+        with one_blas_thread():
+            cosines = self._matrix[rows] @ query
+        return list((cosines * (self._chunks[rows] == chunks)).tolist())
 
     def ranked(self, query: Vectors, allowed: Collection[int] | None) -> Iterator[Scored]:
         """Yield the chunks of the `allowed` documents by cosine. Only as many are sorted as are asked for."""
@@ -41,7 +56,8 @@ class VectorIndex:
             return
         if len(query) != self._matrix.shape[1]:
             raise _size_mismatch()
-        scores: Any = self._matrix @ query
+        with one_blas_thread():
+            scores: Any = self._matrix @ query
         if allowed is not None:
             scores[~numpy.isin(self._documents, list(allowed))] = -numpy.inf
         size, ceiling = 256, numpy.inf
