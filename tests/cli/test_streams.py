@@ -71,9 +71,10 @@ def test_a_closed_stdout_discards_output(compiled):
 
 @pytest.mark.parametrize("command", ["show a", "context hinges", "fmt --diff", "fmt -"])
 def test_escape_codes_are_text_on_a_terminal_and_exact_in_a_pipe(compiled, command):
+    # The pipe comes first, so that the index is built and the terminal gets no progress bar.
+    assert ESCAPES.encode() in run_into(subprocess.PIPE, command).stdout
     output = on_terminal(*command.split())
     assert AS_TEXT in output and b"\x1b" not in output
-    assert ESCAPES.encode() in run_into(subprocess.PIPE, command).stdout
 
 
 def test_escape_codes_on_stderr_are_text_too(compiled):
