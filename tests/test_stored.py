@@ -43,6 +43,11 @@ def test_a_compiled_folder_is_read_without_its_sources(stored):
     assert "6 atoms" in stored.run("report", "-o", "report.html").stdout
 
 
+def test_a_compiled_folders_passages_come_as_excerpts(stored):
+    text = stored.run("context", "fern", "--under", "docs").stdout
+    assert text.startswith("Source: docs/beds.md\n") and "In full" not in text
+
+
 def test_a_compiled_folder_is_still_atomcs_to_prune(stored):
     (stored.root / "atoms/shed.prime").unlink()
     (stored.out / "_index.xml").unlink()

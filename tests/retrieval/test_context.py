@@ -156,6 +156,16 @@ def test_a_required_rule_comes_with_its_exceptions(project, checks):
     assert "Never retry a card charge." in project.run("context", "payments gateway").stdout
 
 
+def test_exceptions_come_before_the_core_of_the_atom_that_requires_them(project):
+    project.add("call", f'claim: "Call the gateway."\n  requires: @t/retry\n  notes: "{"Use the client. " * 8}"')
+    project.add("retry", 'claim: "Retry twice."\n  exceptions: ["Never retry a charge."]', kind="rule")
+    project.run("compile")
+    with atomc.open_corpus(project.out) as corpus:
+        first = next(it for budget in range(200) if "a charge" in (it := corpus.context("gateway", budget)).text)
+        assert [(it.id, it.level) for it in first.atoms] == [("@t/call", "summary"), ("@t/retry", "core")]
+        assert all("a charge" in corpus.context("gateway", budget).text for budget in range(first.tokens + 3, 200))
+
+
 def test_what_the_agent_has_seen_is_not_given_again(shed):
     chosen, omitted = context(shed, "oil", 2000, "--seen", "can", "--seen", "@t/latch", "--seen", "@t/removed")
     assert "oil" in chosen and not {"can", "latch"} & chosen.keys()

@@ -102,7 +102,7 @@ def test_what_a_context_names_can_be_read(garden):
         garden.run("show", "docs/guide/garden.md").stdout
         == f"Source: docs/guide/garden.md:1-{GUIDE.count(chr(10))}\n{GUIDE}"
     )
-    assert "no atom has the id" in garden.run("show", "docs/guide/garden.md:9999", status=1).stderr
+    assert "no text on that line" in garden.run("show", "docs/guide/garden.md:9999", status=1).stderr
     assert "prize" not in text(garden, "prize fair", 1000, "--seen", name)
 
 
@@ -153,6 +153,47 @@ def test_a_quoted_answer_may_be_decomposed_and_escaped(project):
     project.run("compile")
     project.write("q.jsonl", json.dumps({"question": "opens nine", "all": ["cafe\u0301 \U00020bb7 opens"]}))
     assert project.json("eval", "q.jsonl")["answer_recall"] == 1
+
+
+def ingest(project, name, content):
+    project.write(f"docs/{name}", content)
+    project.run("ingest", "docs", "--scope", "docs")
+    project.run("compile")
+
+
+def test_any_page_of_a_passage_is_cited_and_can_be_shown(project):
+    fruits = ["apples", "pears", "plums", "figs"]
+    ingest(project, "a.pdf", pdf([f"Store {it} in the cold. {filler(at, 2)}" for at, it in enumerate(fruits)]))
+    assert len(list(project.out.glob("@docs/passage*"))) < 4
+    assert text(project, "figs", 50).startswith("Source: docs/a.pdf#page=4\n")
+    assert all(f"Store {it}" in project.run("show", f"docs/a.pdf#page={at}").stdout for at, it in enumerate(fruits, 1))
+    assert "has no text on that page" in project.run("show", "docs/a.pdf#page=5", status=1).stderr
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_form_feed_is_no_line(project, end):
+    ingest(project, "a.md", end.join(["# Kiln", "", "Load it.\fFire it.", "\f", "Let it cool."]).encode())
+    assert project.run("show", "docs/a.md").stdout.startswith("Source: docs/a.md:1-5\n")
+
+
+def test_a_line_of_a_passage_with_included_text_can_be_shown(project):
+    project.write("run.sh", "fire --slow\n")
+    ingest(project, "a.md", '# Kiln\n\nLoad it.\n\n--8<-- "run.sh"\n')
+    assert "Load it." in project.run("show", "docs/a.md:3").stdout
+
+
+def test_seen_lines_withhold_only_themselves(garden):
+    line = GUIDE.split("\n").index("step_40 = water(bed=40, litres=120)  # thistle") + 1
+    assert "thistle" in text(garden, "thistle", 1000, "--seen", f"docs/guide/garden.md:{line - 2}-{line - 1}")
+    source = text(garden, "thistle", 250).split("\n")[0].removeprefix("Source: ")
+    assert "thistle" not in text(garden, "thistle", 1000, "--seen", source)
+
+
+@pytest.mark.parametrize("task", ["E408", "what does the error E408 mean"])
+def test_a_shortened_part_keeps_the_row_that_was_asked_for(project, task):
+    rows = "".join(f"| E{400 + n} | wait {n} seconds |\n" for n in range(10))
+    ingest(project, "a.md", f"# Errors\n\n| Code | Meaning |\n|---|---|\n{rows}")
+    assert "| E408 |" in text(project, task, 80)
 
 
 def test_eval_takes_quoted_answers(garden):

@@ -135,6 +135,18 @@ def test_the_server_answers_by_words_until_the_embeddings_are_ready(garden, monk
 
 
 @pytest.mark.installs
+def test_an_exact_term_in_a_sentence_beats_the_default_models_near_misses(project, monkeypatch):
+    monkeypatch.setenv("ATOMC_SEARCH_MODE", "hybrid")
+    for name, version in (("a", "1.4.3"), ("b", "3.1.4"), ("c", "4.3.1")):
+        claim = "The pump retries on a stall." if name == "b" else "These things changed."
+        project.add(name, f'claim: "Release {version}: {claim}"')
+    project.add("sharp", 'claim: "In C# we name private fields with an underscore."')
+    project.run("compile")
+    assert project.json("search", "what changed in 3.1.4")[0]["id"] == "@t/b"
+    assert "underscore" in project.run("context", "which team uses C#").stdout
+
+
+@pytest.mark.installs
 def test_the_default_model_on_hand_written_atoms(project, corpora, monkeypatch):
     monkeypatch.delenv("ATOMC_SEARCH_MODE")
     project.run("compile", corpora / "web-style/primes", "-o", "compiled")

@@ -1,8 +1,12 @@
-"""The tables `lines` and `pages`, in which a document's top atom says where each of its passages starts."""
+"""The tables `lines` and `pages`, in which a document's top atom says where each of its passages starts.
+
+The key `@id+120` gives the number at that offset of the passage's text: a new page, or a line that counting would miss.
+"""
 
 from atomc.language.syntax.tree import Declaration, Field, Object, Scalar
 
 LINES, PAGES = "lines", "pages"
+OFFSET_MARK = "+"
 
 
 def location_fields(node: Declaration) -> list[Field]:

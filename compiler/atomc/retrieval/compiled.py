@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import xml.etree.ElementTree as ElementTree
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,6 +22,11 @@ from atomc.support.files.stamps import UNKNOWN, joint_stamp
 # This loader keeps every value as text, which is faster, and does not turn `no` into False.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _RECOMPILE = "run `atomc compile`"
+_FIRST_RELEASE_LABELS = {
+    "source": r"\n\*\*Source:\*\* (.+)",
+    "headings": r"\n\*\*Context:\*\* (.+)",
+    "continues": r"(?s)\n## Continues\n\n(?:`{3,}\n)?(.+?)(?:\n`{3,})?$",
+}
 
 
 class Listing(NamedTuple):
@@ -105,10 +111,15 @@ class CompiledFolder:
                 is_deprecated="deprecated_at" in lifecycle or "superseded_by" in lifecycle,
                 successor=str(lifecycle.get("superseded_by", "")),
                 attribution=str(meta.get("attribution", "")),
-                origin=_origin(meta),
+                origin=self._origin(atom_id, meta),
             )
         except (LookupError, TypeError, ValueError, AttributeError) as error:
             raise self._damaged(name, f"it lacks {error}" if isinstance(error, KeyError) else str(error)) from None
+
+    def _origin(self, atom_id: str, meta: dict[str, Any]) -> Origin:
+        if meta["kind"] == "passage" and "passage" not in meta:
+            meta = meta | {"passage": _first_release_passage(self.text(atom_id, "full"))}
+        return _origin(meta)
 
     def incoming(self, atom_id: str) -> list[list[str]]:
         """Return the edges that lead to an atom, as [verb, source]."""
@@ -139,6 +150,15 @@ class CompiledFolder:
     def _damaged(self, name: str, cause: str, line: int = 1) -> AtomcError:
         place = Place(f"{shown(self.path)}/{name}", line)
         return AtomcError(diagnose("unreadable", f"cannot read this compiled file: {cause}", place, hint=_RECOMPILE))
+
+
+def _first_release_passage(full: str) -> dict[str, Any]:
+    """Return what `atom.yaml` now says of a passage, from the labels in a `full.md` that the first release wrote."""
+    head, label, text = full.partition("\n\n## Text\n\n")
+    if not text.strip():
+        return {}
+    found = {key: match[1] for key, pattern in _FIRST_RELEASE_LABELS.items() if (match := re.search(pattern, head))}
+    return found | {"start": len(head + label), "end": len(full.rstrip())}
 
 
 def _origin(meta: dict[str, Any]) -> Origin:

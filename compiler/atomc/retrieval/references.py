@@ -1,33 +1,60 @@
-"""Reading the text that a context names: `docs/a.md`, `docs/a.md:3-9,20` or `manual.pdf#page=2`."""
+"""The text that a context names: `docs/a.md`, `docs/a.md:3-9,20` or `manual.pdf#page=2`."""
 
 import re
+from typing import NamedTuple
 
 from atomc.retrieval.engine import Snapshot
 from atomc.retrieval.pack.draft import Texts
 from atomc.retrieval.pack.excerpts import Excerpts, Piece
+from atomc.support.diagnostics import AtomcError, diagnose, quoted
 
 _NUMBERS = r"\d{1,9}(?:-\d{1,9})?"
 _REFERENCE = re.compile(rf"(?P<path>.*?)(?:(?P<unit>:|#page=)(?P<spans>{_NUMBERS}(?:,{_NUMBERS})*))?", re.DOTALL)
 
 
-def pieces_at(snapshot: Snapshot, name: str) -> list[Piece]:
-    """Return the whole passages that a reference touches, in order. There are none if it names no document."""
-    found = _REFERENCE.fullmatch(name.encode(errors="replace").decode().removeprefix("./"))
-    assert found
-    cards = snapshot.cards(f"under:{found['path']}".casefold())
-    texts = Texts(snapshot)
-    passages = [texts.passage(it.id) for it in cards if it.passage and it.passage.source == found["path"]]
-    pieces = [Piece(it, it.whole) for it in sorted(passages, key=lambda it: it.position[:2])]
-    if not found["spans"]:
-        return pieces
-    spans = [(int(span.split("-")[0]), int(span.split("-")[-1])) for span in found["spans"].split(",")]
+class Reference(NamedTuple):
+    path: str
+    is_pages: bool
+    #: The first and last line or page of each range. Without any, it names the whole document.
+    spans: list[tuple[int, int]]
 
-    def is_touched(piece: Piece) -> bool:
-        first, last = piece.lines if found["unit"] == ":" else (piece.passage.position.page,) * 2
-        return first is not None and last is not None and any(first <= end and start <= last for start, end in spans)
+    @classmethod
+    def parse(cls, name: str) -> "Reference":
+        found = _REFERENCE.fullmatch(name.encode(errors="replace").decode().removeprefix("./"))
+        assert found
+        ranges = [it.split("-") for it in found["spans"].split(",")] if found["spans"] else []
+        return cls(found["path"], found["unit"] == "#page=", [(int(it[0]), int(it[-1])) for it in ranges])
 
-    return list(filter(is_touched, pieces))
+    def passages(self, snapshot: Snapshot, texts: Texts) -> list[Piece]:
+        """Return all the passages of the document, in order."""
+        cards = snapshot.cards(f"under:{self.path}".casefold())
+        passages = [texts.passage(it.id) for it in cards if it.passage and it.passage.source == self.path]
+        return [Piece(it, it.whole) for it in sorted(passages, key=lambda it: it.position[:2])]
+
+    def touches(self, piece: Piece) -> bool:
+        first, last = self._extent(piece)
+        return not self.spans or bool(
+            first and last and any(first <= end and start <= last for start, end in self.spans)
+        )
+
+    def covers(self, piece: Piece) -> bool:
+        first, last = self._extent(piece)
+        return not self.spans or bool(
+            first and last and any(start <= first and last <= end for start, end in self.spans)
+        )
+
+    def _extent(self, piece: Piece) -> tuple[int | None, int | None]:
+        return piece.pages if self.is_pages else piece.lines
 
 
 def text_at(snapshot: Snapshot, name: str) -> str:
-    return "".join(Excerpts(pieces_at(snapshot, name)).segments())
+    """Return the whole passages that a reference touches, or "" if it names no document."""
+    reference = Reference.parse(name)
+    pieces = reference.passages(snapshot, Texts(snapshot))
+    # A passage with included text has no lines, so it may hold a line that no other has.
+    unplaced = [it for it in pieces if not it.passage.position.line and not it.passage.position.page]
+    touched = list(filter(reference.touches, pieces)) or unplaced
+    if pieces and not touched:
+        message = f"{quoted(reference.path)} has no text on that {'page' if reference.is_pages else 'line'}"
+        raise AtomcError(diagnose("unknown-id", message, hint="its path alone shows all of it"))
+    return "".join(Excerpts(touched).segments())

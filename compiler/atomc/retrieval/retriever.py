@@ -111,12 +111,11 @@ class Retriever:
             return [_hit(snapshot, it) for it in take(snapshot.ranker.similar(found.number, options), options)]
 
     def context(self, request: ContextRequest) -> Context:
-        """Return a context. The request's files and seen atoms are as a user gives them."""
+        """Return a context. The request's files are as a user gives them."""
         _require(type(request.budget) is int and request.budget >= 0, "`budget` must be a whole number of tokens")
         files = self._project_paths(request.files)
         with self.snapshot(request.mode) as snapshot:
-            seen = [atom_id for name in request.seen for atom_id in _atoms_named(snapshot, name)]
-            return build_context(snapshot, request._replace(files=files, seen=seen))
+            return build_context(snapshot, request._replace(files=files))
 
     def show(self, name: str, level: str) -> str:
         """Return one level of an atom, or the passages at a reference such as `docs/a.md:3-9`."""
@@ -152,15 +151,8 @@ def _hit(snapshot: Snapshot, part: Scored) -> Hit:
     # The index has a part's text without its markup.
     hit = as_hit(snapshot.generation, part)
     card = snapshot.catalogue.card(hit.id)
-    page = snapshot.outlines.position(card).page if card.passage else None
+    page = snapshot.outlines.position(card).page_at(hit.start - card.passage.start) if card.passage else None
     return hit._replace(text=snapshot.catalogue.folder.text(hit.id, "full")[hit.start : hit.end], page=page)
-
-
-def _atoms_named(snapshot: Snapshot, name: str) -> list[str]:
-    """Return the atoms that an id or a reference names. An unknown one names none: it may have been removed since."""
-    if name in snapshot.catalogue:
-        return [name]
-    return snapshot.catalogue.with_name(name) or [it.passage.id for it in references.pieces_at(snapshot, name)]
 
 
 def _require(holds: bool, message: str) -> None:

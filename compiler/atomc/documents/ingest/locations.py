@@ -2,16 +2,18 @@
 
 import os
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from atomc.documents.document import Document
 from atomc.documents.includes.expansion import INCLUDED
 from atomc.documents.ingest.node import Node
-from atomc.language.locations import LINES, PAGES
+from atomc.language.locations import LINES, OFFSET_MARK, PAGES
 
 _LINE_END = re.compile(r"\r\n?|\n")
+#: A form feed is a line break in a passage, but not in its file.
+_BREAK = re.compile(r"\r\n?|[\n\f]")
 
 
 class SkippedLines(NamedTuple):
@@ -39,12 +41,33 @@ def locations(
     """
     passages = [node for node in top.walk() if not node.children]
     if document.pages:
-        return {PAGES: {node.id: node.page or 1 for node in passages}}
+        return {PAGES: {key: page for node in passages for key, page in _pages_of(node, document).items()}}
     if document.is_converted:
         return {}
     ends = [found.end() for found in _LINE_END.finditer(document.text)]
-    lines = {node.id: bisect_right(ends, node.start) + 1 for node in passages}
-    if line_numbers:
-        spans = {node.id: line_numbers[lines[node.id] - 1 : bisect_right(ends, node.end - 1) + 1] for node in passages}
-        lines = {name: numbers[0] for name, numbers in spans.items() if INCLUDED not in numbers}
-    return {LINES: {name: line + skipped.length if line >= skipped.first else line for name, line in lines.items()}}
+
+    def line_at(offset: int) -> int:
+        index = bisect_right(ends, offset)
+        line = line_numbers[index] if line_numbers else index + 1
+        return line + skipped.length if line != INCLUDED and line >= skipped.first else line
+
+    table = {}
+    for node in passages:
+        starts = [node.start, *(it.end() for it in _BREAK.finditer(document.text, node.start, node.end - 1))]
+        lines = [*map(line_at, starts)]
+        if INCLUDED not in lines:
+            table[node.id] = lines[0]
+            jumps = zip(starts[1:], lines, lines[1:], strict=False)
+            table |= {_key(node, document, start): line for start, before, line in jumps if line != before + 1}
+    return {LINES: table}
+
+
+def _pages_of(node: Node, document: Document) -> dict[str, int]:
+    inside = document.pages[bisect_right(document.pages, node.start) : bisect_left(document.pages, node.end)]
+    return {node.id: node.page or 1} | {_key(node, document, it): bisect_right(document.pages, it) for it in inside}
+
+
+def _key(node: Node, document: Document, offset: int) -> str:
+    """Return the key for an offset of the document. A passage's text has no carriage return before a line feed."""
+    dropped = document.text.count("\r\n", node.start, offset)
+    return f"{node.id}{OFFSET_MARK}{offset - node.start - dropped}"

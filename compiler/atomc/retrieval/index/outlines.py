@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from atomc.language.locations import OFFSET_MARK
 from atomc.retrieval.card import Card
 from atomc.retrieval.index.parts import is_outline
 from atomc.retrieval.store.generation import Generation
@@ -21,6 +22,22 @@ class DocumentPosition(NamedTuple):
     page: int | None
     #: The id of the next passage, or "".
     following: str
+    #: Each offset in its text at which a page starts or its lines jump, with the page or line there, in order.
+    jumps: list[tuple[int, int]]
+
+    def page_at(self, offset: int) -> int | None:
+        """Return the page that has an offset of the passage's text, if the document has pages."""
+        return self.page and self._last_jump(offset, self.page)[1]
+
+    def line_at(self, offset: int, text: str) -> int | None:
+        """Return the line that has an offset of the passage's `text`, if the document has lines."""
+        if not self.line:
+            return None
+        start, line = self._last_jump(offset, self.line)
+        return line + text.count("\n", start, offset)
+
+    def _last_jump(self, offset: int, first: int) -> tuple[int, int]:
+        return next((it for it in reversed(self.jumps) if it[0] <= offset), (0, first))
 
 
 class Outlines:
@@ -37,13 +54,12 @@ class Outlines:
             top.id: list(_leaves(top, sections.get)) for top in sections.values() if top.domains and top.id not in inner
         }
         for top, leaves in self._leaves.items():
-            for order, (leaf, following) in enumerate(pairwise([*leaves, ""])):
-                self._positions[leaf] = _position(sections[top], leaf, order, following)
+            self._positions |= _positions(sections[top], leaves)
         self._link_parts(generation)
 
     def position(self, card: Card) -> DocumentPosition:
         """Return a passage's position. One that no section includes is a document by itself."""
-        return self._positions.get(card.id) or _position(card, card.id, 0, "")
+        return self._positions.get(card.id) or _positions(card, [card.id])[card.id]
 
     def neighbours(self, chunk: int) -> list[int]:
         """Return the parts before and after a part of a passage, which may belong to the passages beside it."""
@@ -76,6 +92,14 @@ def _leaves(top: Card, section: Callable[[str], Card | None]) -> Iterator[str]:
                 yield atom_id
 
 
-def _position(top: Card, atom_id: str, order: int, following: str) -> DocumentPosition:
+def _positions(top: Card, leaves: list[str]) -> dict[str, DocumentPosition]:
     lines, pages = (top.origin.lines, top.origin.pages) if top.origin else ({}, {})
-    return DocumentPosition(top.id, order, lines.get(atom_id), pages.get(atom_id), following)
+    jumps = defaultdict(list)
+    for key, number in (lines or pages).items():
+        leaf, _, offset = key.partition(OFFSET_MARK)
+        if offset.isdecimal():
+            jumps[leaf].append((int(offset), number))
+    return {
+        leaf: DocumentPosition(top.id, order, lines.get(leaf), pages.get(leaf), following, sorted(jumps[leaf]))
+        for order, (leaf, following) in enumerate(pairwise([*leaves, ""]))
+    }

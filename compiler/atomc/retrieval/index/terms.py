@@ -71,7 +71,17 @@ def query_terms(query: str, version: int = VERSION) -> list[str]:
 
 def stems(query: str) -> list[str]:
     """Return the starts of a query's words, for finding them in lower-case text without the index."""
-    return [word[: max(4, len(word) - 2)] for word in query_terms(query)]
+    words = [word[: max(4, len(word) - 2)] if word.isalpha() else word for word in query_terms(query)]
+    return [*words, *(found[0].lower() for found in _IDENTIFIER.finditer(query[:LONGEST_QUERY]))]
+
+
+def is_exact(term: str) -> bool:
+    """Return whether a term is a name that only its own spelling matches, such as `3.1.4`, `drain_tank` or `E408`.
+
+    A number alone is not, and nor are words that only hyphens join.
+    """
+    bare = term.replace(_as_one_token("-"), "")
+    return is_identifier(bare) or (any(map(str.isdigit, bare)) and any(map(str.isalpha, bare)))
 
 
 def is_identifier(term: str) -> bool:

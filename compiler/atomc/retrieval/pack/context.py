@@ -12,6 +12,7 @@ from atomc.retrieval.pack.packer import Match, Packer
 from atomc.retrieval.pack.passage import Stretch
 from atomc.retrieval.pack.result import Context, Omitted
 from atomc.retrieval.pack.rules import Rules
+from atomc.retrieval.pack.seen import Seen
 from atomc.retrieval.rank.candidates import Mode, SearchOptions
 from atomc.retrieval.store.generation import LabelGroups
 from atomc.support.text.globs import matches_any
@@ -35,7 +36,7 @@ class ContextRequest(NamedTuple):
     mode: Mode | None = None
     #: The files being worked on, from the project's root.
     files: Sequence[str] = ()
-    #: The ids of the atoms that the agent has already.
+    #: What the agent has already: ids, or references such as `docs/a.md:3-9`.
     seen: Sequence[str] = ()
 
 
@@ -54,8 +55,9 @@ def build_context(snapshot: Snapshot, request: ContextRequest) -> Context:
         silent.nearest = list(dict.fromkeys(snapshot.outlines.ids[it.scored.document] for it in ranking))[:_NEAREST]
         return silent
     texts, room = Texts(snapshot), request.budget
+    seen = Seen(snapshot, texts, request.seen)
     while True:
-        packer = _pack(snapshot, texts, request, matches, room)
+        packer = _pack(snapshot, texts, request, seen, matches, room)
         text = packer.draft.text()
         text += _names_left_out(snapshot, texts, packer, room - texts.count(text)) if text else ""
         # The pieces were counted apart. No tokenizer is known to make more of them together, but none promises that.
@@ -65,11 +67,13 @@ def build_context(snapshot: Snapshot, request: ContextRequest) -> Context:
         room -= tokens - request.budget
 
 
-def _pack(snapshot: Snapshot, texts: Texts, request: ContextRequest, matches: list[Match], room: int) -> Packer:
+def _pack(
+    snapshot: Snapshot, texts: Texts, request: ContextRequest, seen: Seen, matches: list[Match], room: int
+) -> Packer:
     def packed(budget: int) -> Packer:
-        rules = Rules(snapshot.catalogue, request.when, request.seen)
+        rules = Rules(snapshot.catalogue, request.when, seen.ids)
         packer = Packer(snapshot.catalogue, texts, rules, budget, stems(request.task))
-        packer.pack(matches)
+        packer.pack(matches, seen.has_part)
         return packer
 
     if request.budget < _NAMES_FROM_BUDGET or not (tight := packed(room - int(room * _NAMES_SHARE))).over_budget:

@@ -1,7 +1,7 @@
 """The parts of one document that a context shows: adjacent ones merged, under one header."""
 
 from bisect import insort
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from atomc.retrieval.pack.passage import CUT, Passage, Stretch
@@ -18,6 +18,10 @@ class Piece(NamedTuple):
     @property
     def lines(self) -> tuple[int | None, int | None]:
         return self.passage.line_at(self.stretch.start), self.passage.line_at(self.stretch.end)
+
+    @property
+    def pages(self) -> tuple[int | None, int | None]:
+        return self.passage.page_at(self.stretch.start), self.passage.page_at(self.stretch.end - 1)
 
 
 class Excerpts(NamedTuple):
@@ -66,13 +70,15 @@ class Excerpts(NamedTuple):
 def reference(runs: Sequence[Sequence[Piece]]) -> str:
     """Return how a context names runs of one document, such as `docs/a.md:3-9,20-24`. `atomc show` takes the same."""
     first = runs[0][0].passage
-    if first.position.line:
-        spans = (dict.fromkeys([run[0].lines[0], run[-1].lines[1]]) for run in runs)
-        return f"{first.origin.source}:{','.join('-'.join(map(str, span)) for span in spans)}"
+    if all(piece.passage.position.line for run in runs for piece in run):
+        return f"{first.origin.source}:{_ranges((run[0].lines[0], run[-1].lines[1]) for run in runs)}"
     if first.position.page:
-        pages = dict.fromkeys(piece.passage.position.page for run in runs for piece in run)
-        return f"{first.origin.source}#page={','.join(map(str, pages))}"
+        return f"{first.origin.source}#page={_ranges((run[0].pages[0], run[-1].pages[1]) for run in runs)}"
     return first.origin.source or first.id
+
+
+def _ranges(spans: Iterable[tuple[int | None, int | None]]) -> str:
+    return ",".join(dict.fromkeys(str(first) if first == last else f"{first}-{last}" for first, last in spans))
 
 
 def _gap(first: Piece, second: Piece) -> str | None:

@@ -1,7 +1,7 @@
 """Spending a token budget on ranked atoms and parts: breadth first, then depth."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from atomc.language.entry import LEVELS
@@ -26,6 +26,7 @@ _LINKS_PER_MATCH = 5
 _SHORTEST_PIECE = 24
 #: Once a part has not fitted, a later one is taken only if its header costs at most this share of its tokens.
 _MAX_OVERHEAD = 0.3
+_SEEN = "the agent has seen it"
 _OMITS_EXCEPTIONS = re.compile(r"^In full: .*\bexceptions?\b", re.MULTILINE)
 
 
@@ -39,7 +40,7 @@ class Match(NamedTuple):
 
 class Packer:
     def __init__(self, catalogue: Catalogue, texts: Texts, rules: Rules, budget: int, stems: Sequence[str]) -> None:
-        """A part that is too long is shortened to the piece with most of the `stems` of the task's words."""
+        """A part that is too long is shortened to the piece that best matches the `stems` of the task's words."""
         self._catalogue = catalogue
         self._texts = texts
         self._rules = rules
@@ -50,8 +51,10 @@ class Packer:
         #: The matches that did not fit, best first.
         self.over_budget: list[Match] = []
 
-    def pack(self, matches: Sequence[Match]) -> None:
-        direct = list(dict.fromkeys(filter(None, [self._admit(match, ("core", "summary")) for match in matches])))
+    def pack(self, matches: Sequence[Match], is_seen: Callable[[Match], bool]) -> None:
+        self.refused |= {it.id: _SEEN for it in matches if is_seen(it)}
+        admitted = [self._admit(it, ("core", "summary")) for it in matches if not is_seen(it)]
+        direct = list(dict.fromkeys(filter(None, admitted)))
         atoms = [atom_id for atom_id in direct if self.draft.level(atom_id)]
         for atom_id in list(self.draft.reasons):
             self._raise(atom_id, "core")
@@ -77,7 +80,7 @@ class Packer:
             self.refused.setdefault(match.id, f"it is deprecated in favour of {atom_id}")
             match = Match(atom_id, None, match.reason + in_place_of(match.id, atom_id))
         if atom_id in self._rules.present and atom_id not in self.draft.reasons:
-            self.refused.setdefault(atom_id, "the agent has seen it")
+            self.refused.setdefault(atom_id, _SEEN)
             return None
         if self.draft.level(atom_id):
             self._raise(atom_id, levels[0])
@@ -92,28 +95,41 @@ class Packer:
         return atom_id
 
     def _add(self, match: Match, levels: Sequence[str]) -> None:
-        draft, card = self.draft, self._catalogue.card(match.id)
+        draft = self.draft
         bundle = self._rules.bundle(match.id, draft.left)
-        room = draft.left - sum(draft.atom_cost(member, "summary") for member in bundle.required)
-        # A passage that is only linked to is given as its summary, and one that is disputed as an atom that says so.
-        if card.passage and levels[0] != "summary" and not card.targets("contradicts"):
-            if piece := self._fitting_piece(match, room):
-                draft.put_piece(piece, match.reason)
-        elif level := next((it for it in levels if self._fits(match.id, it, room)), None):
-            draft.put_atom(match.id, level, match.reason)
+        # A rule without its exceptions is wrong, so they come before any further match, and before this one's core.
+        wanted = {member: self._level_with_exceptions(member) for member in bundle.required}
+        room = draft.left - sum(draft.atom_cost(member, level) for member, level in wanted.items())
+        if not self._put(match, levels, room) and wanted:
+            self._put(match, levels, draft.left - sum(draft.atom_cost(member, "summary") for member in wanted))
         if match.id not in draft.reasons:
             raise CannotIncludeError(OVER_BUDGET_WITH_REQUIREMENTS if bundle.required else OVER_BUDGET)
         self._rules.accept(match.id, bundle)
         self.refused |= bundle.missing
         for member, reason in bundle.required.items():
             draft.put_atom(member, "summary", reason)
-        # A rule without its exceptions is wrong, so they come before any further match.
-        for member in bundle.required:
-            core = self._texts.atom(member, "core")
-            if "exception" in core.lower():
+        for member, level in wanted.items():
+            if level != "summary":
                 self._raise(member, "core")
-            if _OMITS_EXCEPTIONS.search(core):
-                self._raise(member, "full")
+                self._raise(member, level)
+
+    def _level_with_exceptions(self, atom_id: str) -> str:
+        core = self._texts.atom(atom_id, "core")
+        if _OMITS_EXCEPTIONS.search(core):
+            return "full"
+        return "core" if "exception" in core.lower() else "summary"
+
+    def _put(self, match: Match, levels: Sequence[str], room: int) -> bool:
+        """Add as much of a match as fits in `room`, and return whether any did."""
+        card = self._catalogue.card(match.id)
+        # A passage that is only linked to is given as its summary, and one that is disputed as an atom that says so.
+        if card.passage and levels[0] != "summary" and not card.targets("contradicts"):
+            if piece := self._fitting_piece(match, room):
+                self.draft.put_piece(piece, match.reason)
+            return bool(piece)
+        if level := next((it for it in levels if self._fits(match.id, it, room)), None):
+            self.draft.put_atom(match.id, level, match.reason)
+        return bool(level)
 
     def _fitting_piece(self, match: Match, room: int) -> Piece | None:
         """Return the matching part of a passage if it fits, or else its best piece that does."""

@@ -14,6 +14,8 @@ from atomc.retrieval.index.parts import CHUNKING, headings_at, lead_at
 from atomc.support.text.blocks import Block
 
 CUT = "[…]"
+#: A number or an identifier counts this many times as much as a word, in choosing a piece.
+_EXACT_WEIGHT = 4
 _SENTENCE_ENDS = (".", "!", "?", "。")
 
 
@@ -35,14 +37,17 @@ class Passage:
         self.full = full
         self._is_continued = is_continued
         self._shift = self.origin.start
-        self._blocks = fragment_blocks(self.origin.source, self.origin.continues, full[self._shift : self.origin.end])
+        self._text = full[self._shift : self.origin.end]
+        self._blocks = fragment_blocks(self.origin.source, self.origin.continues, self._text)
         self._block_ends = [block.end + self._shift for block in self._blocks]
         self._headings: dict[int, str] = {}
 
     def line_at(self, offset: int) -> int | None:
         """Return the line of the document that has an offset, if the document has lines."""
-        first = self.position.line
-        return first and first + self.full.count("\n", self.origin.start, offset)
+        return self.position.line_at(offset - self._shift, self._text)
+
+    def page_at(self, offset: int) -> int | None:
+        return self.position.page_at(offset - self._shift)
 
     def heading(self, start: int) -> str:
         """Return the nearest heading above an offset, or the one that starts there."""
@@ -79,15 +84,17 @@ class Passage:
         return (f"\n{CUT}" if is_cut else "") + (f"\n{closer}" if closer else "")
 
     def best_piece(self, stretch: Stretch, max_tokens: int, stems: Sequence[str]) -> Stretch:
-        """Split a stretch into pieces of at most `max_tokens`, and return the one with most of the word stems."""
+        """Split a stretch into pieces of at most `max_tokens`, and return the one with the rarest word stems."""
         document = Document(self.origin.source, self.full[stretch.start : stretch.end], is_markdown=False)
         spans = CHUNKING.spans(document, structure(document), Budget(max_tokens, max_tokens, 0, 0))
-
-        def matches(piece: Stretch) -> int:
-            text = self.full[piece.start : piece.end].lower()
-            return sum(len(stem) for stem in stems if stem in text)
-
-        return max((Stretch(stretch.start + it.start, stretch.start + it.end) for it in spans), key=matches)
+        pieces = [Stretch(stretch.start + it.start, stretch.start + it.end) for it in spans]
+        texts = [self.full[it.start : it.end].lower() for it in pieces]
+        scores = [0.0] * len(pieces)
+        for stem in stems:
+            having = [at for at, text in enumerate(texts) if stem in text]
+            for at in having:
+                scores[at] += len(stem) * (1 if stem.isalpha() else _EXACT_WEIGHT) / len(having)
+        return pieces[scores.index(max(scores))]
 
     def _block_at(self, offset: int) -> Block:
         return self._blocks[min(bisect_right(self._block_ends, offset), len(self._blocks) - 1)]

@@ -18,6 +18,8 @@ _SMALL_INDEX, _LARGE_INDEX = 50, 6000
 #: By words alone, no task needs more than this coverage. With `_ALL_WORDS`, a part passes whatever its meaning.
 _MOST_WORDS = 0.75
 _ALL_WORDS = 0.95
+#: An exact term is rare if at most this many parts have it.
+_RARE_TERM = 5
 #: The share of the best match's strength that a part of a document, or any other atom, needs to come with it.
 _PASSAGE_SHARE = 0.5
 _ATOM_SHARE = 0.72
@@ -28,18 +30,23 @@ class Evidence(NamedTuple):
 
     #: The share of the task's words that the part has, weighted by their rarity.
     words: float
+    #: The share of the task's rare exact terms, such as `3.1.4`, that it has.
+    exact: float
     #: The similarity of their vectors, and that of their tokens. None when ranking by words alone.
     vector: float | None = None
     tokens: float | None = None
 
 
-def word_coverage(
+def word_evidence(
     live: Generation, words: Sequence[str], chunks: Sequence[int], neighbours: Callable[[int], Sequence[int]]
-) -> list[float]:
-    """Return `Evidence.words` for each chunk."""
+) -> list[Evidence]:
+    """Return each chunk's evidence from words alone."""
+    exact: list[set[int]] = []
     size, total, matched = live.chunk_count(), 0.0, [0.0] * len(chunks)
     for word in words:
         count, having = live.postings(word, chunks)
+        if 0 < count <= _RARE_TERM and terms.is_exact(word):
+            exact.append(having)
         if count or not terms.is_identifier(word):
             weight = _rarity(count, size) * (1 if count else _UNKNOWN_WORD)
             total += weight
@@ -48,7 +55,10 @@ def word_coverage(
                     1 if chunk in having else _IN_NEIGHBOUR * bool(having.intersection(neighbours(chunk)))
                 )
     total = min(total, _LONGEST_TASK * _rarity(1, size))
-    return [min(1.0, weight / total) if total else 0.0 for weight in matched]
+    return [
+        Evidence(min(1.0, weight / total) if total else 0.0, sum(chunk in it for it in exact) / max(1, len(exact)))
+        for chunk, weight in zip(chunks, matched, strict=True)
+    ]
 
 
 def _rarity(count: int, size: int) -> float:
@@ -70,10 +80,12 @@ class Gate:
 
     def strength(self, evidence: Evidence) -> float:
         """Return 1 or more if a part is about the task."""
+        by_words = evidence.words / self._words
         if evidence.vector is None:
-            return evidence.words / self._words
+            return by_words
         meaning = evidence.vector if evidence.tokens is None else (evidence.vector + evidence.tokens) / 2
-        return meaning / self._meaning
+        # A model knows little of a rare name, so a part that has the task's may pass by its words.
+        return max(meaning / self._meaning, by_words if evidence.exact == 1 else 0)
 
     def passes(self, evidence: Sequence[Evidence], is_passage: Sequence[bool]) -> list[bool]:
         """Return, for each part of a ranking, whether to offer it. If none is about the task, none is offered."""

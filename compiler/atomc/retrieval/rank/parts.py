@@ -23,6 +23,8 @@ _LONGEST_EMBEDDED = 4000
 _KEYWORD_QUERY_WORDS = 2
 #: Without a model, parts are reranked by the share of the query's words that they and their neighbours have.
 _COVERAGE_WEIGHT = 0.3
+#: A model hardly tells `3.1.4` from `1.4.3`, so a part with the query's rare exact terms gains this score.
+_EXACT_BONUS = 2.0
 
 
 class _Weights(NamedTuple):
@@ -75,6 +77,9 @@ class PartRanker:
             ranking = fusion.blend(ranking, [evidence[it].tokens or 0.0 for it in chunks], weights.reranker)
         elif not embedded:
             ranking = fusion.blend(ranking, [evidence[it].words for it in chunks], _COVERAGE_WEIGHT)
+        ranking = fusion.best_first(
+            it._replace(score=it.score + _EXACT_BONUS * evidence[it.chunk].exact) for it in ranking
+        )
         is_passage = [it.document in self._outlines.passages for it in ranking]
         thresholds = gate.Gate(len(self._outlines.owners), len(terms.query_terms(text)), is_keywords=is_keywords)
         passes = thresholds.passes([evidence[it.chunk] for it in ranking], is_passage)
@@ -100,14 +105,21 @@ class PartRanker:
         return {chunk: self._outlines.owners[chunk] for chunk in self._outlines.neighbours(part.chunk)}
 
     def _evidence(self, words: list[str], query: TextEmbedding | None, chunks: list[int]) -> list[gate.Evidence]:
-        coverage = gate.word_coverage(self._live, words, chunks, self._outlines.neighbours)
+        evidence = gate.word_evidence(self._live, words, chunks, self._outlines.neighbours)
         if not (query and self._model and self._vectors and self._reranker):
-            return [*map(gate.Evidence, coverage)]
-        cosines = [_above(self._model.text_baseline, it) for it in self._vectors.cosines(query.vector, chunks)]
+            return evidence
+        cosines = self._vectors.cosines(query.vector, chunks)
+        evidence = [
+            it._replace(vector=_above(self._model.text_baseline, cosine))
+            for it, cosine in zip(evidence, cosines, strict=True)
+        ]
         if not query.token_ids:
-            return [*map(gate.Evidence, coverage, cosines)]
+            return evidence
         similarities = self._reranker.similarities(query, chunks, self._embeddings.signs, self._outlines.neighbours)
-        return [*map(gate.Evidence, coverage, cosines, [_above(self._model.token_baseline, it) for it in similarities])]
+        return [
+            it._replace(tokens=_above(self._model.token_baseline, similarity))
+            for it, similarity in zip(evidence, similarities, strict=True)
+        ]
 
 
 def _above(baseline: float, similarity: float) -> float:
