@@ -238,3 +238,48 @@ def test_a_small_context_has_the_whole_passage(project):
     ingest(project)
     project.run("compile")
     assert "The marrow won a prize." in project.run("context", "marrow prize", "--budget", 600).stdout
+
+
+def test_check_names_what_is_stale_and_writes_nothing(project):
+    for name in "abc":
+        project.write(f"docs/{name}.md", f"Oil gate {name}.")
+    ingest(project, "docs", "--check", status=1)
+    assert not (project.root / "atoms").exists()
+    ingest(project)
+    assert "is up to date with 3 documents" in ingest(project, "docs", "--check").stdout
+    project.write("docs/a.md", "Wax gate a.")
+    (project.root / "docs/b.md").unlink()
+    before = tree(project.root)
+    assert re.findall(r"docs/\w.md", ingest(project, "docs", "--check", status=1).stderr) == ["docs/a.md", "docs/b.md"]
+    assert tree(project.root) == before
+
+
+@pytest.mark.parametrize(("ignored", "flags"), [("old/", []), ("b.md", []), ("", ["--exclude", "docs/old/**"])])
+def test_an_ignored_or_excluded_document_loses_its_atoms(project, ignored, flags):
+    project.write("docs/a.md", "Oil the gate.")
+    project.write("docs/old/b.md", "Sweep the floor.")
+    ingest(project)
+    project.write(".gitignore", ignored)
+    ingest(project, "docs", *flags)
+    assert [node["source"] for node in ingested(project).values()] == ["docs/a.md"]
+    assert not (project.root / "atoms/@t/b").exists()
+
+
+@pytest.mark.parametrize("path", ["docs", "docs/a.md"])
+def test_a_missing_path_is_an_error_and_removes_nothing(project, path):
+    project.write("docs/a.md", HANDBOOK)
+    ingest(project)
+    before = tree(project.root / "atoms")
+    (project.root / "docs").rename(project.root / "away")
+    assert "unreadable" in ingest(project, path, status=1).stderr
+    assert tree(project.root / "atoms") == before
+
+
+@pytest.mark.parametrize("name", ["calls.jsonl", "replies.jsonl"])
+def test_a_linked_journal_is_refused(project, server, name):
+    project.write("docs/a.md", HANDBOOK)
+    other = project.write("other.txt", "Mine.")
+    (project.root / "atoms/@t/.ingest").mkdir(parents=True)
+    (project.root / "atoms/@t/.ingest" / name).symlink_to(other)
+    assert "symbolic link" in ingest(project, "docs", "--model", "m", status=1).stderr
+    assert other.read_text() == "Mine."

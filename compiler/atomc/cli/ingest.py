@@ -19,6 +19,8 @@ _SETTINGS = ("model", "vision_model", "dpi", "timeout")
 @options.documents
 @click.option("--scope", required=True, metavar="NAME", help="The scope of the atoms' ids.")
 @options.path("-o", "--out", metavar="DIR", help="The folder of sources.  [default: the project's]")
+@click.option("--exclude", multiple=True, metavar="GLOB", help="Leave out the documents that match.")
+@click.option("--check", is_flag=True, help="Write nothing, and exit with 1 if any atoms are out of date.")
 @options.path("--tree", metavar="DIR", help="Also write the tree as linked Markdown pages.")
 @click.option("--force", is_flag=True, help="Overwrite and remove atoms even if they were edited.")
 @click.option("--model", metavar="NAME", help="Have this model find topics, rewrite and summarise.")
@@ -32,28 +34,30 @@ _SETTINGS = ("model", "vision_model", "dpi", "timeout")
 @options.reading
 @options.tokenizer
 @options.count("-j", "--jobs", least=1, help="Documents at a time, with a model.  [default: 4]")
-def command(paths: tuple[Path, ...], scope: str, out: Path | None, tree: Path | None, **flags: Any) -> None:
+def command(paths: tuple[Path, ...], scope: str, **flags: Any) -> None:
     """Turn documents into a tree of atoms.
 
     PATH is whatever `chunk` reads. Run it again after an edit or an interruption: only what is new is done.
     """
     from atomc.cli.tally import print_omissions
-    from atomc.documents.ingest.passages import passage_chunking
-    from atomc.documents.ingest.run import IngestOptions, IngestRun
-    from atomc.language.ids import checked_scope
-    from atomc.support.folders import default_source
+    from atomc.documents.ingest.options import IngestOptions
+    from atomc.documents.ingest.run import ingest
 
     own = {f"ingest_{name}": flags.pop(name) for name in _SETTINGS}
     settings = config.load(tokenizer=flags.pop("tokenizer"), jobs=flags.pop("jobs"), **own)
-    out = out or default_source(settings)
-    switches = {name: flags.pop(name) for name in ("base_url", "log", "force", "retry")}
-    request = IngestOptions(paths, checked_scope(scope), out, tree, **switches)
-    run = IngestRun(settings, passage_chunking(settings, **flags), request, lambda found: show([found]))
+    switches = {name: flags.pop(name) for name in IngestOptions._fields if name in flags}
+    request = IngestOptions(paths, scope, **switches, chunk_flags=flags)
     with progress_bar() as progress:
-        run.run(progress)
-    _print_summary(run.counts, out / request.scope)
-    print_omissions(run.reader.removed, run.reader.passed_over)
-    if run.counts["failed"] or not (run.counts["documents"] or run.counts["removed"]):
+        result = ingest(settings, request, lambda found: show([found]), progress)
+    if not request.check:
+        _print_summary(result.counts, result.folder)
+    elif result.written or result.removed:
+        changes = f"{counted(len(result.written), 'file')} would be written, and {len(result.removed):,} removed"
+        click.echo(f"{shown(result.folder)} is out of date: {changes}.")
+    elif not result.has_errors:
+        click.echo(f"{shown(result.folder)} is up to date with {counted(result.counts['documents'], 'document')}.")
+    print_omissions(result.cleaned, result.passed_over)
+    if result.has_errors or not (result.counts["documents"] or result.counts["removed"]):
         raise SystemExit(1)
 
 

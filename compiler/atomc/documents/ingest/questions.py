@@ -7,7 +7,6 @@ from typing import Any
 from atomc.documents.ingest.node import Node
 from atomc.documents.ingest.normalization import printable
 from atomc.documents.ingest.requests import InvalidReplyError, ModelClient, Question
-from atomc.models.chat import Chat
 
 _TEXT = {"type": "string"}
 _GROUPS = {"type": "array", "items": {"type": "array", "items": {"type": "integer"}}}
@@ -18,10 +17,9 @@ PAGE_TOKENS = 3000
 class ModelQuestions:
     """Asks one model about one document. Every method returns None if there is no valid answer."""
 
-    def __init__(self, client: ModelClient, chat: Chat, source: str, count: Callable[[str], int]) -> None:
-        self.name = chat.model
+    def __init__(self, client: ModelClient, name: str, source: str, count: Callable[[str], int]) -> None:
+        self.name = name
         self._client = client
-        self._chat = chat
         self._source = source
         self._count = count
 
@@ -42,7 +40,7 @@ class ModelQuestions:
 
         keys = {"ends": {"type": "boolean"}, "phrase": _TEXT}
         return self._client.ask(
-            self._chat, Question("boundary", {"text": window}, keys, 120, context, tries=2), accept, self._source
+            self.name, Question("boundary", {"text": window}, keys, 120, context, tries=2), accept, self._source
         )
 
     def passage(self, text: str, context: str) -> dict[str, str] | None:
@@ -56,7 +54,7 @@ class ModelQuestions:
 
         keys = dict.fromkeys(("name", "summary", "rewrite"), _TEXT)
         question = Question("passage", {"text": text}, keys, self._count(text) * 2 + 200, context)
-        return self._client.ask(self._chat, question, accept, self._source)
+        return self._client.ask(self.name, question, accept, self._source)
 
     def groups(self, nodes: Sequence[Node], context: str) -> list[int] | None:
         """Ask how to group consecutive nodes, and return the sizes of the groups."""
@@ -70,18 +68,18 @@ class ModelQuestions:
             return [len(group) for group in groups]
 
         question = Question("groups", {"parts": _parts(nodes)}, {"groups": _GROUPS}, 40 + 8 * len(nodes), context)
-        return self._client.ask(self._chat, question, accept, self._source)
+        return self._client.ask(self.name, question, accept, self._source)
 
     def section(self, children: Sequence[Node], context: str) -> dict[str, str] | None:
         """Ask for a section's `name`, `summary` and `context`."""
         keys = dict.fromkeys(("name", "summary", "context"), _TEXT)
         question = Question("section", {"parts": _parts(children)}, keys, 500, context)
-        return self._client.ask(self._chat, question, _texts, self._source)
+        return self._client.ask(self.name, question, _texts, self._source)
 
     def page(self, image: bytes) -> str | None:
         """Ask for the text in the image of a page."""
         question = Question("page", {}, {"text": _TEXT}, PAGE_TOKENS, image=image)
-        return self._client.ask(self._chat, question, lambda reply: printable(reply["text"]).strip(), self._source)
+        return self._client.ask(self.name, question, lambda reply: printable(reply["text"]).strip(), self._source)
 
 
 def _parts(nodes: Sequence[Node]) -> list[str]:

@@ -12,6 +12,7 @@ from atomc.documents.includes.expansion import Expansion
 from atomc.documents.includes.files import ProjectFiles
 from atomc.documents.ingest.locations import SkippedLines, skipped_lines
 from atomc.documents.ingest.node import short_hash, short_slug
+from atomc.documents.ingest.options import IngestOptions
 from atomc.documents.ingest.pages import HIERARCHY
 from atomc.documents.ingest.sidecar import IngestedDocument, IngestKey
 from atomc.documents.readers import finding
@@ -23,6 +24,7 @@ from atomc.support.config import Config
 from atomc.support.diagnostics import AtomcError, Diagnostic
 from atomc.support.files import markers
 from atomc.support.files.disk import relative_path, shown, unicode_name
+from atomc.support.text.globs import matches_any
 
 _GENERIC_NAMES = ("skill", "readme", "index", "agents", "claude")
 
@@ -40,16 +42,17 @@ class IngestTask(NamedTuple):
 
 class IngestReader:
     def __init__(
-        self, config: Config, chunking: Chunking, paths: Sequence[Path], report: Callable[[Diagnostic], None]
+        self, config: Config, chunking: Chunking, options: IngestOptions, report: Callable[[Diagnostic], None]
     ) -> None:
         self._config = config
         self._chunking = chunking
         self._readers = Readers(config)
         self._files = ProjectFiles(config.root)
-        self._paths = paths
+        self._options = options
         self._report = report
         self._failed: set[str] = set()
         self._read: set[str] = set()
+        self._ignored: set[str] = set()
         #: The folder that each document's `source` is relative to.
         self.home = config.root
         self.failures = 0
@@ -62,19 +65,31 @@ class IngestReader:
 
     def keeps_atoms(self, source: str) -> bool:
         """Check whether a document that gave no tree in this run keeps its atoms: it failed, or was not named."""
-        exists = source == finding.STDIN or not _is_missing(self.home / source)
-        if source in self._read:
-            return exists and source in self._failed
-        is_named = any(f"{source}/".startswith(f"{self._source(path)}/".removeprefix("./")) for path in self._paths)
-        return exists or not is_named
+        if _is_within(source, self._failed):
+            return True
+        if source in self._read or self._is_excluded(source):
+            return False
+        if not _is_within(source, map(self._source, self._options.paths)):
+            return not self._options.is_whole_scope
+        path = self.home / source
+        if _is_missing(path) or _is_within(source, self._ignored):
+            return False
+        return bool(self._readers.missing_extra(path)) or not self._options.is_whole_scope
+
+    def _is_excluded(self, source: str) -> bool:
+        globs = [*self._options.exclude]
+        return bool(globs) and matches_any(globs, relative_path(self.home / source, self._config.root))
 
     def tasks(self, earlier: Mapping[IngestKey, IngestedDocument], outputs: Iterable[Path]) -> Iterator[IngestTask]:
         """Yield a task for each document. Files in `outputs` are ingest's own, and are skipped."""
         taken, seen = {it.folder for it in earlier.values()}, set[IngestKey]()
         own = [_real(folder) for folder in outputs]
-        for found in finding.files_in(self._paths, self.passed_over, (INDEX, HIERARCHY), self._readers):
+        for found in finding.files_in(self._options.paths, self.passed_over, (INDEX, HIERARCHY), self._readers):
+            source = self._source(Path(found.file) if isinstance(found, Diagnostic) else found)
+            if self._is_excluded(source):
+                continue
             if isinstance(found, Diagnostic):
-                self.fail(found.file, [found])
+                self.fail(source, [found])
             elif os.path.isdir(found):
                 self.passed_over.append(found)
             elif not any(_real(found).is_relative_to(folder) for folder in own):
@@ -91,7 +106,13 @@ class IngestReader:
                             self._report(warning._replace(line=warning.line + skipped.length) if is_moved else warning)
                         document = expansion.document._replace(source=key.source, message_id=key.message_id)
                         yield IngestTask(document, folder, pdf, skipped, expansion.line_numbers)
+        self._ignored = {self._source(it) for it in self.passed_over if self._is_ignored(it)}
         self.passed_over[:] = [it for it in self.passed_over if it.suffix != ".prime" and _real(it) not in own]
+
+    def _is_ignored(self, passed_over: Path) -> bool:
+        """Check that a path was passed over for another reason than the lack of a reader."""
+        has_reader = self._readers.format_of(passed_over) and not self._readers.missing_extra(passed_over)
+        return bool(has_reader) or not passed_over.suffix or os.path.isdir(passed_over)
 
     def _documents(self, path: Path) -> Iterator[tuple[Document, bytes, SkippedLines]]:
         source = self._source(path)
@@ -119,10 +140,15 @@ class IngestReader:
     def fail(self, source: str, diagnostics: Sequence[Diagnostic]) -> None:
         self.failures += 1
         # A file that was emptied has lost its text, but one that cannot be read may still have it.
-        if diagnostics[0].code != "no-text" or source.lower().endswith(".pdf"):
+        is_emptied = diagnostics[0].code == "no-text" and not source.lower().endswith(".pdf")
+        if not is_emptied:
             self._failed.add(source)
         for found in diagnostics:
             self._report(found)
+
+
+def _is_within(source: str, paths: Iterable[str]) -> bool:
+    return any(f"{source}/".startswith(f"{path}/".removeprefix("./")) for path in paths)
 
 
 def _real(path: Path) -> Path:

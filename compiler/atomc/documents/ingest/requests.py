@@ -57,13 +57,15 @@ class ModelClient:
         self._lock = threading.Lock()
         self._failed_in_a_row = 0
         self._working_models: set[str] = set()
+        #: The connection to each model. Without one, only saved replies are used.
+        self.chats: dict[str, Chat] = {}
         self.counts: Counter[str] = Counter()
         self.stop = threading.Event()
 
-    def ask(self, chat: Chat, question: Question, accept: Callable[[dict[str, Any]], T], source: str) -> T | None:
+    def ask(self, model: str, question: Question, accept: Callable[[dict[str, Any]], T], source: str) -> T | None:
         """Return `accept(reply)`, or None if there is no valid reply and the caller must fall back."""
         # The prompt's wording is not in the key, so that a release which improves it repeats no call.
-        asked = json.dumps([chat.model, question.task, question.variables], sort_keys=True)
+        asked = json.dumps([model, question.task, question.variables], sort_keys=True)
         key = hashlib.sha256(asked.encode() + question.image).hexdigest()[:32]
         if key in self._replies:
             try:
@@ -76,6 +78,9 @@ class ModelClient:
                 if reply is None:
                     self._count("fallbacks")
                 return result
+        if (chat := self.chats.get(model)) is None:
+            self._count("fallbacks")
+            return None
         try:
             reply, result = self._ask_until_valid(chat, question, accept, source)
         except (TransientError, RefusedError) as error:

@@ -7,11 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import partial
 from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
 
 from atomc.documents.budget import ADAPTIVE_LARGEST
-from atomc.documents.chunking import Chunking
 from atomc.documents.dialects.markdown import Markdown
 from atomc.documents.document import Document
 from atomc.documents.ingest import pages, sidecar
@@ -20,7 +18,8 @@ from atomc.documents.ingest.journal import Journal
 from atomc.documents.ingest.locations import locations
 from atomc.documents.ingest.node import IdAllocator, Node
 from atomc.documents.ingest.normalization import NormalisedDocument
-from atomc.documents.ingest.passages import DocumentTree
+from atomc.documents.ingest.options import IngestOptions, IngestResult
+from atomc.documents.ingest.passages import DocumentTree, passage_chunking
 from atomc.documents.ingest.questions import PAGE_TOKENS, ModelQuestions
 from atomc.documents.ingest.reading import IngestReader, IngestTask
 from atomc.documents.ingest.requests import ModelClient
@@ -29,13 +28,16 @@ from atomc.documents.ingest.sources import ScopeFolder, atom_source
 from atomc.documents.ingest.tree import PendingNode, SectionBuilder
 from atomc.documents.readers.loading import paged
 from atomc.documents.structure import dialect_of
+from atomc.language.ids import checked_scope
 from atomc.models.chat import Chat
 from atomc.models.server import Server
 from atomc.support.config import Config
 from atomc.support.diagnostics import AtomcError, Diagnostic, Place, diagnose
+from atomc.support.files.disk import shown
 from atomc.support.files.lock import locked
 from atomc.support.files.owned import OwnedFolder
-from atomc.support.progress import Progress
+from atomc.support.folders import default_source
+from atomc.support.progress import Progress, unwatched
 
 _STATE = ".ingest"
 _SIDECAR = f"{_STATE}/documents.json"
@@ -44,16 +46,17 @@ _ROOT_FOLDER = "_all"
 _CONCURRENT_DOCUMENTS = 4
 
 
-class IngestOptions(NamedTuple):
-    paths: Sequence[Path]
-    scope: str
-    #: The folder of sources, which gets a subfolder for the scope.
-    out: Path
-    tree: Path | None = None
-    base_url: str | None = None
-    log: Path | None = None
-    force: bool = False
-    retry: bool = False
+def ingest(
+    config: Config,
+    options: IngestOptions,
+    report: Callable[[Diagnostic], None] | None = None,
+    progress: Progress = unwatched,
+) -> IngestResult:
+    """Bring a scope's atoms up to date with its documents. `report` gets each diagnostic as soon as it is found.
+
+    A document that cannot be read is an error in the result. What stops the whole run raises `AtomcError`.
+    """
+    return _Run(config, options._replace(scope=checked_scope(options.scope)), report).run(progress)
 
 
 class _BuiltDocument(NamedTuple):
@@ -62,28 +65,31 @@ class _BuiltDocument(NamedTuple):
     sources: dict[str, str]
 
 
-class IngestRun:
-    """Runs ingest once. `counts` has `documents`, `failed`, `passages`, `sections`, and those of files and calls."""
-
-    def __init__(
-        self, config: Config, chunking: Chunking, options: IngestOptions, report: Callable[[Diagnostic], None]
-    ) -> None:
+class _Run:
+    def __init__(self, config: Config, options: IngestOptions, report: Callable[[Diagnostic], None] | None) -> None:
         self._config = config
-        self._chunking = chunking
+        self._chunking = passage_chunking(config, **options.chunk_flags)
         self._options = options
-        self._report = report
-        self._root = options.out / options.scope
+        self._listener = report
+        self._diagnostics: list[Diagnostic] = []
+        self._root = (options.out or default_source(config)) / options.scope
         self._state = self._root / _STATE
         self._folder = OwnedFolder(self._root)
-        self._sources = ScopeFolder(self._folder, force=options.force)
-        self._chats: dict[str, Chat] = {}
-        self.reader = IngestReader(config, chunking, options.paths, report)
+        self._sources = ScopeFolder(self._folder, force=options.force, check=options.check)
+        self.reader = IngestReader(config, self._chunking, options, self._report)
         self.counts: Counter[str] = Counter()
 
-    def run(self, progress: Progress) -> None:
-        tree = self._options.tree
-        OwnedFolder(self._options.out).refuse_links([f"{self._options.scope}/{_SIDECAR}"])
-        with self._folder.open(), contextlib.ExitStack() as stack:
+    def _report(self, found: Diagnostic) -> None:
+        self._diagnostics.append(found)
+        if self._listener:
+            self._listener(found)
+
+    def run(self, progress: Progress) -> IngestResult:
+        check = self._options.check
+        tree = None if check else self._options.tree
+        OwnedFolder(self._root.parent).refuse_links([f"{self._options.scope}/{_SIDECAR}"])
+        lock = locked(self._root, create=False, shared=True) if check else self._folder.open()
+        with lock, contextlib.ExitStack() as stack:
             if tree:
                 if os.path.realpath(tree) != os.path.realpath(self._root):
                     stack.enter_context(locked(tree))
@@ -91,7 +97,7 @@ class IngestRun:
             self.reader.home, stored = sidecar.load(self._root / _SIDECAR, self._config.root)
             earlier = {it.key: it for it in stored}
             self._connect(stack)
-            tasks = self.reader.tasks(earlier, filter(None, (self._root, tree)))
+            tasks = self.reader.tasks(earlier, filter(None, (self._root, self._options.tree)))
             done = {it.key: it for it in self._ingest_documents(tasks, progress)}
             kept = [it for it in stored if it.key not in done and self.reader.keeps_atoms(it.source)]
             documents = sorted([*kept, *done.values()], key=lambda it: (it.source, it.folder))
@@ -103,27 +109,51 @@ class IngestRun:
                 for document in kept:
                     self._sources.restore_texts(document.folder, document.top)
                 pages.write_tree(tree, root)
-            self.counts += self._sources.counts + self._client.counts + Counter(failed=self.reader.failures)
+        if check:
+            self._report_stale([*stored, *documents])
+        return IngestResult(
+            self._root,
+            [self._root / name for name in self._sources.written],
+            [self._root / name for name in self._sources.removed],
+            self._diagnostics,
+            self.counts + self._sources.counts + self._client.counts + Counter(failed=self.reader.failures),
+            self.reader.removed,
+            self.reader.passed_over,
+        )
+
+    def _report_stale(self, documents: Sequence[IngestedDocument]) -> None:
+        """Report each document whose atoms would change, or else the other files that would."""
+        names = [*self._sources.written, *self._sources.removed]
+        folders = {name.partition("/")[0] for name in names}
+        stale = {shown(self.reader.home / it.source) for it in documents if it.folder in folders}
+        message = "the atoms of this document are out of date" if stale else "this file is out of date"
+        for file in sorted(stale or {shown(self._root / name) for name in names}):
+            self._report(diagnose("stale-output", message, Place(file), hint="run the command without `--check`"))
 
     def _connect(self, stack: contextlib.ExitStack) -> None:
         """Open the saved replies and the log, and connect to the model server if a model is set."""
         config = self._config
+        for path in (self._state / "calls.jsonl", self._state / "replies.jsonl"):
+            if path.is_symlink():
+                message = f"{shown(path)} is a symbolic link, which atomc does not write through"
+                raise AtomcError(diagnose("unwritable", message, hint="move it away"))
         log = Journal(self._options.log or self._state / "calls.jsonl")
         self._client = ModelClient(Journal(self._state / "replies.jsonl"), log, retry=self._options.retry)
-        if models := [name for name in (config.ingest_model, config.ingest_vision_model) if name]:
+        models = [name for name in (config.ingest_model, config.ingest_vision_model) if name]
+        if models and not self._options.check:
             server = stack.enter_context(contextlib.closing(Server(self._options.base_url, config.ingest_timeout)))
             largest = ADAPTIVE_LARGEST if self._chunking.adaptive else self._chunking.sizes.budget().maximum
             # The window holds the context, a passage, a rewrite twice as long and a retry, in any model's tokens.
             window = max(2 * PAGE_TOKENS, (config.ingest_context_tokens + 3 * largest + 1200) * 4 // 3)
-            self._chats = {name: Chat(server, name, window) for name in models}
+            self._client.chats = {name: Chat(server, name, window) for name in models}
             self._write_state(f"{_STATE}/.gitignore", b"calls.jsonl\n")
 
     def _model(self, name: str | None, source: str) -> ModelQuestions | None:
-        return ModelQuestions(self._client, self._chats[name], source, self._chunking.count) if name else None
+        return ModelQuestions(self._client, name, source, self._chunking.count) if name else None
 
     def _ingest_documents(self, tasks: Iterator[IngestTask], progress: Progress) -> Iterator[IngestedDocument]:
         """Build and save each document's tree. Threads suffice, as a model is mostly waited for."""
-        workers = (self._config.jobs or _CONCURRENT_DOCUMENTS) if self._chats else 1
+        workers = (self._config.jobs or _CONCURRENT_DOCUMENTS) if self._client.chats else 1
         running: dict[Future[_BuiltDocument], IngestTask] = {}
         with ThreadPoolExecutor(workers) as executor:
             try:
@@ -132,7 +162,7 @@ class IngestRun:
                 }:
                     for future in wait(running, 0.2, FIRST_COMPLETED).done:
                         yield from self._save(running.pop(future), future)
-                    calls = f" ({self._client.counts['calls']:,} calls)" if self._chats else ""
+                    calls = f" ({self._client.counts['calls']:,} calls)" if self._client.chats else ""
                     progress(f"Documents{calls}", self.counts["documents"], None)
             except BaseException:
                 self._client.stop.set()
@@ -217,8 +247,7 @@ class IngestRun:
         return root
 
     def _write_state(self, name: str, data: bytes) -> None:
-        self._folder.remove_leftovers([_STATE])
-        self._folder.apply(self._folder.plan({name: data}, (), lambda _: True))
+        self._sources.apply(self._folder.plan({name: data}, (), lambda _: True), _STATE)
 
 
 def _identity(node: Node) -> Node:

@@ -2,7 +2,6 @@
 
 import codecs
 import contextlib
-import os
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping
@@ -22,7 +21,7 @@ from atomc.language.syntax.tree import Scalar
 from atomc.support.diagnostics import Diagnostic, ParseError, diagnose
 from atomc.support.files.disk import unicode_name
 from atomc.support.files.encoding import decode, read_bytes, read_source
-from atomc.support.files.owned import OwnedFolder
+from atomc.support.files.owned import FolderPlan, OwnedFolder
 from atomc.support.text.source import Source
 
 _HEADER = "// Made by atomc ingest (format 1, {}). Once you edit this file, ingest leaves it alone.\n"
@@ -81,10 +80,21 @@ def _bracketed(key: str, items: list[str], brackets: str) -> str:
 class ScopeFolder:
     """Updates the sources of one scope. `counts` has how many were `written`, `unchanged`, `removed` and `kept`."""
 
-    def __init__(self, folder: OwnedFolder, *, force: bool) -> None:
+    def __init__(self, folder: OwnedFolder, *, force: bool, check: bool) -> None:
         self._folder = folder
         self._force = force
+        self._check = check
         self.counts: Counter[str] = Counter()
+        self.written: list[str] = []
+        self.removed: list[str] = []
+
+    def apply(self, plan: FolderPlan, subfolder: str) -> None:
+        """Record a plan's changes, and make them unless the run only checks."""
+        self.written += plan.write
+        self.removed += plan.remove
+        if not self._check:
+            self._folder.remove_leftovers([subfolder])
+            self._folder.apply(plan)
 
     def update(self, subfolder: str, sources: Mapping[str, str]) -> list[Diagnostic]:
         """Make a subfolder hold these sources, by stem, and no others of ingest's. Return warnings of edited ones."""
@@ -92,8 +102,7 @@ class ScopeFolder:
         files = {f"{subfolder}/{stem}{SUFFIX}": text.encode() for stem, text in sources.items()}
         stale = [name for name in self._sources_in(subfolder) if name not in files and self._has_header(name)]
         plan = self._folder.plan(files, stale, lambda name: self._force or _is_unedited(self._folder.text(name)))
-        self._folder.remove_leftovers([subfolder])
-        self._folder.apply(plan)
+        self.apply(plan, subfolder)
         edited_stale = sorted(set(stale) - set(plan.remove))
         self.counts.update(written=len(plan.write), unchanged=len(files) - len(plan.write) - len(plan.foreign))
         self.counts.update(removed=len(plan.remove), kept=len(plan.foreign) + len(edited_stale))
@@ -118,12 +127,12 @@ class ScopeFolder:
             if (text := _with_table(source, path.stem, table[0] if table else "")) != source.text:
                 text = text.replace("\n", "\r\n") if b"\r\n" in data else text
                 updated = text.encode("utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8")
-                self._folder.apply(self._folder.plan({name: updated}, (), lambda _: True))
+                self.apply(self._folder.plan({name: updated}, (), lambda _: True), name.partition("/")[0])
 
     def unrecorded(self, recorded: Collection[str]) -> dict[str, str]:
         """Return the document of each subfolder that ingest wrote but did not record, as after an interruption."""
         documents = {}
-        for subfolder in sorted(set(os.listdir(self._folder.root)).difference(recorded)):
+        for subfolder in sorted({path.name for path in Path(self._folder.root).glob("*")}.difference(recorded)):
             # An id has its folder's name in it, so an atom that a person moved here does not count.
             own = (f"{subfolder}/passage-{subfolder}-", f"{subfolder}/section-{subfolder}")
             for name in self._sources_in(subfolder):

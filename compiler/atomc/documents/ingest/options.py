@@ -1,0 +1,48 @@
+"""What a run of ingest is asked to do, and what it did."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from atomc.support.diagnostics import Diagnostic
+
+
+class IngestOptions(NamedTuple):
+    paths: Sequence[Path]
+    scope: str
+    #: The folder of sources, which gets a subfolder for the scope. The default is the project's.
+    out: Path | None = None
+    #: Globs of the documents to leave out, as in .gitignore, from the project's root.
+    exclude: Sequence[str] = ()
+    #: Whether to write nothing and call no model, and only find out what is stale.
+    check: bool = False
+    #: Whether `paths` name all the scope's documents, so that any other document loses its atoms.
+    is_whole_scope: bool = False
+    tree: Path | None = None
+    base_url: str | None = None
+    log: Path | None = None
+    force: bool = False
+    retry: bool = False
+    #: Settings for reading and splitting that override the project's, named like the command's options.
+    chunk_flags: Mapping[str, Any] = {}
+
+
+class IngestResult(NamedTuple):
+    #: The scope's folder.
+    folder: Path
+    #: The files that were written and removed, or with `check` would be.
+    written: list[Path]
+    removed: list[Path]
+    #: Everything that was reported. With `check`, there is a `stale-output` error for each stale document.
+    diagnostics: list[Diagnostic]
+    #: The `documents`, `failed`, `passages` and `sections`; the atoms `written`, `unchanged`, `removed` and `kept`;
+    #: and the model's `calls`, `remembered` replies and `fallbacks`.
+    counts: Counter[str]
+    #: The number of characters that each cleaning step removed.
+    cleaned: Counter[str]
+    passed_over: list[Path]
+
+    @property
+    def has_errors(self) -> bool:
+        return any(found.severity == "error" for found in self.diagnostics)
