@@ -98,9 +98,21 @@ def _diff(ref: str, old: dict[str, AtomState], new: dict[str, AtomState]) -> dic
         "ref": ref,
         "breaking": any(change["breaking"] for changes in found.values() for change in changes),
         **found,
+        "documents": _by_document(found),
         "affected": _affected(touched, dependents),
         "tokens": {level: {"before": was[level].total, "after": now[level].total} for level in LEVELS},
     }
+
+
+def _by_document(found: dict[str, list[dict[str, Any]]]) -> list[dict[str, Any]]:
+    """Count the derived atoms that were added, removed and changed in each document."""
+    documents: dict[str, dict[str, int]] = defaultdict(lambda: dict.fromkeys([*found, "tokens"], 0))
+    for name, changes in found.items():
+        for change in changes:
+            if change["document"] is not None:
+                documents[change["document"]][name] += 1
+                documents[change["document"]]["tokens"] += change["tokens"]["full"]
+    return [{"document": document, **counts} for document, counts in sorted(documents.items())]
 
 
 def _content(state: AtomState) -> object:
@@ -118,22 +130,28 @@ def _change(before: AtomState | None, after: AtomState | None, dependents: list[
         "id": latest.entry.id,
         "kind": latest.entry.kind,
         "file": latest.entry.place.file,
+        "document": latest.facts.document,
         "version": {"before": before and before.facts.version, "after": after and after.facts.version},
         "fields": keys,
         "edges_added": [{"type": verb, "target": target} for verb, target in sorted(new_links - old_links)],
         "edges_removed": [{"type": verb, "target": target} for verb, target in sorted(old_links - new_links)],
         "dependents": [{"type": verb, "source": source} for verb, source in dependents],
         "tokens": {level: now - was for level, was, now in zip(LEVELS, *tokens, strict=True)},
-        "breaking": list(_breaking_changes(before, after)) if before else [],
+        "breaking": list(_breaking_changes(before, after, dependents)) if before else [],
         "notes": list(_notes(before, after)) if before and after else [],
     }
 
 
-def _breaking_changes(before: AtomState, after: AtomState | None) -> Iterator[str]:
+def _breaking_changes(before: AtomState, after: AtomState | None, dependents: list[tuple[str, str]]) -> Iterator[str]:
+    is_derived = before.facts.document is not None
     if after is None:
-        yield "the id is removed"
+        if not is_derived:
+            yield "the id is removed"
+        # Ingest writes no requirement, so a person wrote each of these.
+        elif requiring := [source for verb, source in dependents if verb in _REQUIREMENT_VERBS]:
+            yield f"the id is removed, and {inline_code(requiring[0])} requires it"
         return
-    if before.entry.kind != after.entry.kind:
+    if before.entry.kind != after.entry.kind and not is_derived:
         yield f"the kind changed from {inline_code(before.entry.kind)} to {inline_code(after.entry.kind)}"
     if version_numbers(after.facts.version).major <= version_numbers(before.facts.version).major:
         required = {target for verb, target in before.links if verb in REQUIRING}
@@ -145,7 +163,7 @@ def _breaking_changes(before: AtomState, after: AtomState | None) -> Iterator[st
 
 
 def _notes(before: AtomState, after: AtomState) -> Iterator[str]:
-    if before.facts.version == after.facts.version:
+    if before.facts.version == after.facts.version and after.facts.document is None:
         yield "changed without a version bump"
     elif version_numbers(after.facts.version) < version_numbers(before.facts.version):
         yield "the version went down"

@@ -23,10 +23,11 @@ def as_markdown(diff: dict[str, Any]) -> str:
 
 def _text(diff: dict[str, Any]) -> Iterator[str]:
     for name, mark in _MARKS.items():
-        for change in diff[name]:
+        for change in filter(_is_listed, diff[name]):
             yield f"{mark} {change['id']} ({_headline(change, str)})"
             yield from (f"    BREAKING: {reason}" for reason in change["breaking"])
             yield from (f"    {detail}" for detail in _details(change, str))
+    yield from (f"~ {_document_line(counts, str)}" for counts in diff["documents"])
     yield from _totals(diff, str)
 
 
@@ -36,16 +37,31 @@ def _markdown(diff: dict[str, Any]) -> Iterator[str]:
 
     yield "### Changes to atoms\n"
     yield from (f"{line}\n" for line in _totals(diff, code))
-    changes = [(name, change) for name in _MARKS for change in diff[name]]
-    room = _MAX_MARKDOWN_LENGTH
-    for at, (name, change) in enumerate(sorted(changes, key=lambda pair: not pair[1]["breaking"])):
+    changes = [(name, change) for name in _MARKS for change in diff[name] if _is_listed(change)]
+    items = []
+    for name, change in sorted(changes, key=lambda pair: not pair[1]["breaking"]):
         lines = [f"- {name.capitalize()} {code(change['id'])} ({_headline(change, code)})"]
         lines += [f"  - **Breaking:** {safe(reason)}" for reason in change["breaking"]]
         lines += [f"  - {detail}" for detail in _details(change, code)]
-        if (room := room - sum(len(line) + 1 for line in lines)) < 0:
-            yield f"- and {len(changes) - at:,} more"
+        items.append("\n".join(lines))
+    items += [f"- {_document_line(counts, code)}" for counts in diff["documents"]]
+    room = _MAX_MARKDOWN_LENGTH
+    for at, item in enumerate(items):
+        if (room := room - len(item) - 1) < 0:
+            yield f"- and {len(items) - at:,} more"
             return
-        yield from lines
+        yield item
+
+
+def _is_listed(change: dict[str, Any]) -> bool:
+    """Return whether a change is listed by itself. A derived atom's is otherwise only counted under its document."""
+    return change["document"] is None or bool(change["breaking"] or change["notes"])
+
+
+def _document_line(counts: dict[str, Any], code: Callable[[str], str]) -> str:
+    name = code(counts["document"]) if counts["document"] else "Above the documents"
+    changes = ", ".join(f"{counts[key]:,} {key}" for key in _MARKS if counts[key])
+    return f"{name}: {changes} (tokens {counts['tokens']:+,})"
 
 
 def _headline(change: dict[str, Any], code: Callable[[str], str]) -> str:

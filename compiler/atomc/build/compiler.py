@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from atomc.build.checks.custom import run_check
-from atomc.build.checks.facts import facts_of
+from atomc.build.checks.facts import facts_of, is_derived
 from atomc.build.checks.identity import check_id
 from atomc.build.checks.projections import check_ceilings, check_complete
 from atomc.build.checks.quality import check_claim, check_length, check_placeholders, check_version
@@ -85,7 +85,8 @@ class Compiler:
 
     def _lint(self, atom: Atom) -> Iterator[Diagnostic]:
         yield from check_version(atom)
-        yield from check_placeholders(atom)
+        if not is_derived(atom):
+            yield from check_placeholders(atom)
         yield from check_keys(atom, self.registry.get(atom.kind).kind)
         yield from check_unquoted(atom, self._outline(atom))
         for check, origin in self.registry.checks.values():
@@ -108,7 +109,8 @@ class Compiler:
         counts = sizes._asdict()
         diagnostics += check_ceilings(atom, counts, self.config.ceilings, renderers)
         diagnostics += check_complete(atom, projections.full, renderers["full"])
-        if self._inspect:
+        # The length and the wording of a derived atom are its document's.
+        if self._inspect and not is_derived(atom):
             diagnostics += check_length(atom, sizes.full, self.config)
             if not kind.splitter:
                 diagnostics += check_claim(atom, default_splitter.claim, outline, self.config)

@@ -22,6 +22,7 @@ def command(ref: str, src: Path | None, style: str, fail_on: str | None, **flags
     """Compare the atoms with a git revision or another folder.
 
     A change is breaking if it removes an id, changes a kind, or adds a requirement without a new major version.
+    Atoms from documents are summed up by document, and removing one is breaking only if an atom requires it.
     """
     from atomc.authoring.diff import compare
     from atomc.authoring.diff_report import as_markdown, as_text

@@ -21,6 +21,7 @@ BARE, QUOTED, IN_PROSE = "bare", "quoted", "in prose"
 # A reference that is not part of an email address, a path or a glob.
 _MENTION = re.compile(rf"(?<![\w/@.-])(?>{REFERENCE.pattern})(?![/*<{{$])")
 _QUOTES = ("STRING", "RAW", "BLOCK")
+_INGEST_HEADER = "// Made by atomc ingest "
 
 
 class Facts(NamedTuple):
@@ -32,6 +33,13 @@ class Facts(NamedTuple):
     shingles: bytes
     #: For each case of `conditionally-required`, the position of each of its links.
     cases: list[set[Position]]
+    #: For a derived atom, its document, or "" if it stands above the documents. None for a hand-written atom.
+    document: str | None
+
+
+def is_derived(atom: Atom) -> bool:
+    """Return whether ingest made an atom, whether or not a person has edited it since."""
+    return atom.source.text.startswith(_INGEST_HEADER)
 
 
 def facts_of(atom: Atom, outline: Outline) -> Facts:
@@ -46,7 +54,11 @@ def facts_of(atom: Atom, outline: Outline) -> Facts:
         for case in conditional_cases(contract)
         if (included := case.get("include"))
     ]
-    return Facts(atom.version, fields, list(_mentions(atom, outline)), shingles(atom), cases)
+    if is_derived(atom):
+        # Documents repeat one another, and what looks like an id in their text is not meant as one.
+        mentions = [link for link in _mentions(atom, outline) if link.verb == BARE]
+        return Facts(atom.version, fields, mentions, b"", cases, atom.text("source"))
+    return Facts(atom.version, fields, list(_mentions(atom, outline)), shingles(atom), cases, None)
 
 
 def _comparable(value: Value, slugs: dict[int, str]) -> Any:
