@@ -24,6 +24,7 @@ COMMANDS = [
     "compile -j {jobs}",
     *(f"export {target} -o {target}" for target in ("skills", "cursor", "agents-md", "llms-txt")),
     "report -o report.html",
+    "-C synced sync -j {jobs}",
 ]
 
 
@@ -43,6 +44,13 @@ def inputs():
         fields = f'claim: "Same." domain: d{n % 3} tags: [x{n % 4}, y{n % 6}] related: [tie0, tie1] globs: "*.{{a,b}}"'
         files[f"atoms/tie{n}.prime"] = atom(f"tie{n}", fields)
         files[f"docs/{n % 4}/notes{n // 4}.md"] = "".join(f"# Part\n\n{tied_sentences(rng)}\n\n" for _ in range(3))
+    for name in [name for name in files if name.startswith(("docs/0/", "docs/1/"))]:
+        files[f"synced/{name}"] = files[name]
+    files["synced/AGENTS.md"] = "Never push on Friday."
+    files["synced/atomc.toml"] = (
+        'tokenizer = "estimate"\n[[documents]]\npaths = ["docs", "AGENTS.md"]\nscope = "d"\n'
+        '[[exports]]\ntarget = "agents-md"\nout = "AGENTS.md"\n'
+    )
     return files
 
 
@@ -60,6 +68,7 @@ def test_the_same_input_gives_the_same_bytes(tmp_path):
 
     first = outputs("one", seed=1, jobs=1)
     assert first["report.html"] and first["tree/index.md"] and first["new/compiled/_index.xml"]
+    assert b"atomc:begin" in first["synced/AGENTS.md"]
     elsewhere = outputs("else/where", seed=2, jobs=2)
     again_with_a_warm_cache = outputs("one", seed=3, jobs=1)
     for other in (elsewhere, again_with_a_warm_cache):

@@ -36,7 +36,14 @@ WRITERS = {
     "ingest": Writer("ingest docs --scope t -o out", "out/@t", "a/passage-a-*.prime"),
     "tree": Writer("ingest docs --scope t -o out/atoms --tree out/tree", "out/tree", "content/L0/passage-a-*.md"),
     "fmt": Writer("fmt out", "out", "a.prime"),
+    "sync": Writer("sync", "out/compiled", "@t/passage-a-*/chunks/full.md"),
 }
+SYNC_SETTINGS = """
+src = "out/atoms"
+out = "out/compiled"
+documents = [{paths = ["docs"], scope = "t"}]
+exports = [{target = "agents-md", out = "out/AGENTS.md"}, {target = "cursor", out = "out/rules"}]
+"""
 
 
 def writers(*names):
@@ -45,7 +52,7 @@ def writers(*names):
 
 def set_inputs(project, writer, word, other):
     """Give a command the input `a`, which says `word`, and one called `other` that has a folder of its own."""
-    project.write("atomc.toml", 'tokenizer = "estimate"')
+    project.write("atomc.toml", 'tokenizer = "estimate"' + (SYNC_SETTINGS if writer.command == "sync" else ""))
     for folder in ("atoms", "docs"):
         shutil.rmtree(folder, ignore_errors=True)
     project.add("a", f'claim: "{word} the hinges."\n  domain: gates')
@@ -135,7 +142,7 @@ def test_a_kill_before_any_one_change_is_repaired_by_the_next_run(project, write
     assert step > 2 and tree("out") == clean
 
 
-@writers("compile", "skills", "tree")
+@writers("compile", "skills", "tree", "sync")
 def test_a_killed_first_run_leaves_nothing_behind_when_the_input_changes(project, writer):
     set_inputs(project, writer, "Wax", "new")
     run(project, writer)
@@ -204,7 +211,7 @@ def test_leftovers_are_removed_even_when_there_is_nothing_to_write(project, writ
     clean = tree(project.root)
     project.write(f"{writer.folder}/.atomc-tmp/0a/half", "Ha")
     project.write(f"{writer.folder}/.atomc-tmp/removing", f"../precious/empty/x\n{project.root}/precious/empty/x\n\0/x")
-    if not writer.command.startswith("compile"):
+    if not writer.command.startswith(("compile", "sync")):
         project.write(path.with_name(".atomc-0123456789abcdef.tmp"), "Ha")
     run(project, writer)
     assert tree(project.root) == clean

@@ -16,8 +16,8 @@ def first_build(folder: Path) -> Path | None:
     return out if not out.exists() and build(settings, folders.default_source(settings), out).ok else None
 
 
-def source_changes(locate: Callable[[], folders.Project]) -> Iterator[Path]:
-    """Yield the source folder at once, and again whenever the project's files change."""
+def source_changes(locate: Callable[[], folders.Project], *, documents: bool = False) -> Iterator[Path]:
+    """Yield the source folder at once, and again whenever the project's files, or its declared `documents`, change."""
     from atomc.build.watch import WatchedFolders, watch_changes
 
     project = locate()
@@ -27,7 +27,9 @@ def source_changes(locate: Callable[[], folders.Project]) -> Iterator[Path]:
         # While the settings are invalid, the last valid ones decide which folders are watched.
         with contextlib.suppress(AtomcError):
             project = locate()
-        return WatchedFolders(project.config.root, project.src, project.out)
+        root, declared = project.config.root, project.config.documents if documents else ()
+        paths = tuple(root / path for it in declared for path in it.paths)
+        return WatchedFolders(root, project.src, project.out, paths)
 
     for _ in watch_changes(watched):
         yield project.src

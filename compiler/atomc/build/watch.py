@@ -14,7 +14,7 @@ from atomc.support.config import FILE_NAME
 from atomc.support.files.stamps import stamp
 
 _DEBOUNCE_MS = 30
-#: How often to poll for what cannot be watched: a new `atomc.toml`, or a folder that is created or removed.
+#: How often to poll for what cannot be watched: a single file, or a folder that is created or removed.
 _POLL_MS = 200
 
 
@@ -22,6 +22,8 @@ class WatchedFolders(NamedTuple):
     root: Path
     src: Path
     out: Path
+    #: Files and folders of documents.
+    documents: tuple[Path, ...] = ()
 
 
 def watch_changes(locate: Callable[[], WatchedFolders]) -> Iterator[None]:
@@ -56,7 +58,7 @@ def watch_changes(locate: Callable[[], WatchedFolders]) -> Iterator[None]:
 
 
 def _folders(watched: WatchedFolders) -> list[Path]:
-    return [watched.src, watched.root / KINDS, watched.root / TEMPLATES]
+    return [watched.src, watched.root / KINDS, watched.root / TEMPLATES, *watched.documents]
 
 
 def _link_target_folders(src: Path) -> set[Path]:
@@ -66,7 +68,7 @@ def _link_target_folders(src: Path) -> set[Path]:
 
 
 def _layout_stamps(watched: WatchedFolders) -> list[int | None]:
-    """Return values that change when the settings do, or when a watched folder is created, removed or replaced."""
+    """Return values that change when a watched file does, or when a watched folder is created, removed or replaced."""
     found: list[int | None] = []
     for path in (watched.root / FILE_NAME, *_folders(watched)):
         try:

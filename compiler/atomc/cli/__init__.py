@@ -1,5 +1,6 @@
 """The `atomc` command. A subcommand is the `command` in the module of the same name, imported on first use."""
 
+import contextlib
 import importlib
 import sys
 from typing import Any
@@ -12,7 +13,7 @@ from atomc.support.diagnostics import AtomcError, ConfigError, diagnose
 #: The commands, grouped and ordered as `--help` lists them.
 SECTIONS = {
     "Write and check atoms": ("init", "new", "compile", "check", "fmt", "diff", "explain", "kinds", "parse"),
-    "Read documents": ("chunk", "ingest", "index"),
+    "Read documents": ("sync", "chunk", "ingest", "index"),
     "Give an agent knowledge": ("search", "context", "show", "serve", "eval", "export"),
     "See a corpus": ("report", "graph"),
 }
@@ -71,5 +72,11 @@ class _Commands(click.Group):
     cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100, "color": True}
 )
 @click.version_option(package_name="atomc", prog_name="atomc")
-def main() -> None:
+@click.option(
+    "-C", "folder", metavar="DIR", type=click.Path(exists=True, file_okay=False), help="Run as if started in DIR."
+)
+@click.pass_context
+def main(ctx: click.Context, folder: str | None) -> None:
     """Compile typed, linked atoms of knowledge into Markdown that fits an agent's budget."""
+    if folder:
+        ctx.with_resource(contextlib.chdir(folder))

@@ -1,12 +1,16 @@
 """The targets of `atomc export`. A target's module is imported when it is used, to keep start-up quick."""
 
 import importlib
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from atomc.support.diagnostics import config_error
+from atomc.support.files.disk import shown
+
 if TYPE_CHECKING:
     from atomc.publish.files import Export
-    from atomc.publish.selection import Selection
+    from atomc.retrieval.catalogue import Catalogue
 
 
 class ExportTarget(NamedTuple):
@@ -20,10 +24,34 @@ class ExportTarget(NamedTuple):
     def destination(self, out: Path) -> Path:
         return out / self.file_name if out.is_dir() else out
 
-    def export(self, selection: "Selection", out: Path, **options: Any) -> "Export":
+    def prepare(
+        self, catalogue: "Catalogue", out: Path, filters: Mapping[str, Iterable[str]], options: Mapping[str, Any]
+    ) -> "tuple[Export, int]":
+        """Make the files in memory, from the atoms that pass the filters. Also return the number of those atoms."""
+        from atomc.publish.selection import Selection
+        from atomc.retrieval.filters import labels, unmatched
+
+        if out.is_file() and not self.file_name:
+            raise config_error(f"{shown(out)} is a file, but this target writes a folder")
+        selection = Selection(catalogue, wanted := labels(**filters))
+        if wanted and not selection.cards:
+            raise config_error("no atom passes all those filters", hint=unmatched(catalogue.cards(), wanted) or None)
         module = importlib.import_module(f"atomc.publish.{self.module}")
-        export: Export = module.export(selection, self.destination(out), **options)
-        return export
+        return module.export(selection, self.destination(out), **options), len(selection.cards)
+
+
+class MisplacedOption(NamedTuple):
+    #: The option as users write it, and the target that takes it.
+    name: str
+    owner: str
+
+
+def misplaced_option(target: str, options: Iterable[str]) -> MisplacedOption | None:
+    """Return the first of these options that is another target's."""
+    for name in sorted(set(options).difference(TARGETS[target].options)):
+        owner = next(other for other in TARGETS if name in TARGETS[other].options)
+        return MisplacedOption(name.replace("_", "-"), owner)
+    return None
 
 
 TARGETS = {

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +18,27 @@ DEFAULT_TOKENIZER = "o200k_base"
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 SEARCH_MODES = ("lexical", "vector", "hybrid")
 CLEANING_STEPS = ("line-ends", "base64", "quotes", "signatures", "html", "tracking", "ligatures", "whitespace")
+
+
+class DeclaredDocuments(NamedTuple):
+    """One `[[documents]]` table. Its paths and patterns are relative to the project's root."""
+
+    paths: Sequence[str]
+    scope: str
+    exclude: Sequence[str] = ()
+
+
+class DeclaredExport(NamedTuple):
+    """One `[[exports]]` table. `out` is relative to the project's root, and the rest are the flags of `export`."""
+
+    target: str
+    out: str
+    kind: Sequence[str] = ()
+    domain: Sequence[str] = ()
+    tag: Sequence[str] = ()
+    max_bytes: int | None = None
+    budget: int | None = None
+    link_prefix: str | None = None
 
 
 @dataclass(frozen=True)
@@ -60,6 +81,8 @@ class Config:
     search_mode: str = "hybrid"
     search_model: str = DEFAULT_MODEL
     severity: Mapping[str, str] = field(default_factory=dict)
+    documents: tuple[DeclaredDocuments, ...] = ()
+    exports: tuple[DeclaredExport, ...] = ()
 
     @property
     def aims(self) -> dict[str, int]:
@@ -69,12 +92,12 @@ class Config:
     def ceilings(self) -> dict[str, int]:
         return {"summary": self.summary_ceiling, "core": self.core_ceiling}
 
-    def place(self, key: str) -> Place:
-        """Return the position of a dotted key in `atomc.toml`."""
+    def place(self, key: str, item: str = "") -> Place:
+        """Return the position of a dotted key in `atomc.toml`, or of a text `item` in its list."""
         from atomc.support.files.toml import read_toml
 
         path = self.root / FILE_NAME
-        return read_toml(path, shown(path)).place(key) if path.is_file() else NOWHERE
+        return read_toml(path, shown(path)).place(key, item) if path.is_file() else NOWHERE
 
     def error(self, key: str, message: str, hint: str | None = None) -> ConfigError:
         """Return an error about a setting, which names its environment variable or points into `atomc.toml`."""
@@ -176,6 +199,26 @@ _FALLBACK_VARIABLES = {
     "chunk.overlap": "MARKDOWN_OVERLAP_TOKENS",
 }
 _TABLES = {key.partition(".")[0] for key in SETTINGS if "." in key}
+_TEXTS = _names('a list of texts in quotes, such as ["docs"]', r"[^\0]+")
+_PATHS = _Type('a list of one or more paths, such as ["docs"]', lambda value: _TEXTS.accepts(value) and bool(value))
+_LABELS = _names('a list of names, such as ["rule"]', r"[^\0]+")
+
+
+class _TableArray(NamedTuple):
+    """An array of tables, such as `[[documents]]`. A key is required unless the record has a default for it."""
+
+    record: type[DeclaredDocuments] | type[DeclaredExport]
+    keys: Mapping[str, _Type]
+
+
+TABLE_ARRAYS = {
+    "documents": _TableArray(DeclaredDocuments, {"paths": _PATHS, "scope": _TEXT, "exclude": _TEXTS}),
+    "exports": _TableArray(
+        DeclaredExport,
+        {"target": _TEXT, "out": _TEXT, "kind": _LABELS, "domain": _LABELS, "tag": _LABELS}
+        | {"max-bytes": _integer(1), "budget": _integer(1), "link-prefix": _TEXT},
+    ),
+}
 
 
 def variable(key: str) -> str:
@@ -187,10 +230,16 @@ def _attribute(key: str) -> str:
     return key.replace(".", "_").replace("-", "_")
 
 
+def find_root(path: Path) -> Path | None:
+    """Return the nearest folder at or above `path` that has an `atomc.toml`."""
+    start = path.absolute()
+    return next((parent for parent in (start, *start.parents) if (parent / FILE_NAME).is_file()), None)
+
+
 def load(folder: str | os.PathLike[str] | None = None, **arguments: Any) -> Config:
     """Load the settings of the project that contains `folder`. Arguments that are None are ignored."""
     start = Path(folder or ".").absolute()
-    root = next((parent for parent in (start, *start.parents) if (parent / FILE_NAME).is_file()), None)
+    root = find_root(start)
     values = _resolve_paths(_from_file(root / FILE_NAME), root) if root else {}
     values |= _resolve_paths(dict(_from_environment()), Path())
     values |= _severities_from_environment(any_code=bool(values.get("plugins")))
@@ -268,14 +317,39 @@ def _from_file(path: Path) -> dict[str, Any]:
             values[key] = value
     if type(values.get("format")) is int:
         formats.refuse_newer(values["format"], formats.SETTINGS, file.place("format"))
-    problems = [
-        diagnose("config", problem.message, file.place(key), hint=problem.hint)
-        for key, value in values.items()
-        if (problem := _validate(key, value, any_code=bool(values.get("plugins"))))
-    ]
-    if problems:
-        raise ConfigError(*problems)
+    arrays = {name: values.pop(name) for name in TABLE_ARRAYS if name in values}
+    problems = {key: _validate(key, value, any_code=bool(values.get("plugins"))) for key, value in values.items()}
+    for name, tables in arrays.items():
+        problems |= _validate_array(name, tables)
+    if found := [diagnose("config", it.message, file.place(key), hint=it.hint) for key, it in problems.items() if it]:
+        raise ConfigError(*found)
+    for name, tables in arrays.items():
+        record = TABLE_ARRAYS[name].record
+        values[name] = [record(**{_attribute(key): value for key, value in table.items()}) for table in tables]
     return values
+
+
+def _validate_array(name: str, tables: Any) -> dict[str, _Problem]:
+    """Return what is wrong with an array of tables, by dotted key."""
+    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        return {name: _Problem(f"`{name}` must be a list of tables", f"start each with the line `[[{name}]]`")}
+    record, keys = TABLE_ARRAYS[name]
+    problems = {}
+    for at, table in enumerate(tables):
+        if missing := [f"`{key}`" for key in record._fields if key not in {*table, *record._field_defaults}]:
+            problems[f"{name}.{at}"] = _Problem(f"this `[[{name}]]` lacks {' and '.join(missing)}", None)
+        for key, value in table.items():
+            if key in keys and keys[key].accepts(value):
+                continue
+            if key in keys:
+                problem = _Problem(f"`{key}` must be {keys[key].description}", None)
+            elif key in SETTINGS:
+                problem = _Problem(f"`{key}` does not belong in `[[{name}]]`", "move it above the first table")
+            else:
+                hint = did_you_mean(nearest(key, keys)) or "the keys here are " + ", ".join(keys)
+                problem = _Problem(f"unknown key `{key}`", hint)
+            problems[f"{name}.{at}.{key}"] = problem
+    return problems
 
 
 def _validate(key: str, value: Any, *, any_code: bool) -> _Problem | None:
@@ -288,7 +362,7 @@ def _validate(key: str, value: Any, *, any_code: bool) -> _Problem | None:
         if table and name in SETTINGS:
             return _Problem(f"`{name}` does not belong in `[{table}]`", "move it above the first table")
         siblings = {known.rpartition(".")[2] for known in SETTINGS if known.rpartition(".")[0] == table}
-        siblings |= set() if table else _TABLES
+        siblings |= set() if table else {*_TABLES, *TABLE_ARRAYS}
         hint = did_you_mean(nearest(name, siblings))
         if not hint and table != "severity":
             hint = "the keys here are " + ", ".join(sorted(siblings))

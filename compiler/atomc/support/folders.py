@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from atomc.support.config import Config, load
+from atomc.support.config import FILE_NAME, Config, find_root, load
 from atomc.support.diagnostics import config_error
 from atomc.support.files.disk import relative_path, shown
 
@@ -27,6 +27,30 @@ def locate_project(src: StrPath | None, out: StrPath | None, start: StrPath | No
     config = load(start, **flags)
     folder = source_folder(config, src)
     return Project(config, folder, output_folder(config, folder, out))
+
+
+def projects_to_check() -> list[Path]:
+    """Return the working folder or, if it is in no project and has no sources, the projects below it.
+
+    pre-commit runs every hook at the top of the repository, wherever the project is.
+    """
+    here, found = Path(), []
+    if find_root(here) or default_source(load()).exists():
+        return [here]
+    from atomc.support.files.gitignore import IgnoreRules
+    from atomc.support.files.walk import walk
+
+    for listing in walk(here, ignore=IgnoreRules.above(here)):
+        if any(entry.name == FILE_NAME for entry in listing.files):
+            found.append(here / listing.prefix)
+            listing.folders.clear()
+    return found or [here]
+
+
+def repository_top(folder: Path) -> Path:
+    """Return the absolute path of the git repository that contains `folder`, or else of `folder` itself."""
+    real = folder.resolve()
+    return next((parent for parent in (real, *real.parents) if (parent / ".git").exists()), real)
 
 
 def default_source(config: Config) -> Path:

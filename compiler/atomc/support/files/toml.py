@@ -16,17 +16,29 @@ class TomlFile(NamedTuple):
     source: Source
     table: dict[str, Any]
 
-    def place(self, key: str) -> Place:
-        """Return a dotted key's position. tomllib keeps none, so the text is searched for each part in turn."""
+    def place(self, key: str, item: str = "") -> Place:
+        """Return a dotted key's position. tomllib keeps none, so the text is searched for each part in turn.
+
+        A number picks a table of an array, as in `exports.1.out`. `item` picks a text in the key's list.
+        """
         start = end = 0
-        for part in key.split("."):
+        for part in _repeat_array_names(key.split(".")):
             pattern = rf"""(?m)^(?:[^#\n]*?[\[{{,.])??[ \t]*["']?({re.escape(part)})["']?[ \t]*[=.\]]"""
             line = self.source.text.rfind("\n", 0, start) + 1
             for found in re.compile(pattern).finditer(self.source.text, line):
                 if found.start(1) >= end:
                     start, end = found.span(1)
                     break
+        if item and (quoted := re.compile(rf"""["']{re.escape(item)}["']""").search(self.source.text, end)):
+            start, end = quoted.span()
         return self.source.place(start, end)
+
+
+def _repeat_array_names(parts: list[str]) -> list[str]:
+    """Replace an index with as many more of the array's name, since each of its tables starts with that name."""
+    if len(parts) > 1 and re.fullmatch("[0-9]{1,4}", parts[1]):
+        return [parts[0]] * (int(parts[1]) + 1) + parts[2:]
+    return parts
 
 
 def read_toml(path: Path, name: str) -> TomlFile:

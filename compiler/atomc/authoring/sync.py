@@ -1,0 +1,219 @@
+"""Does all that `atomc.toml` declares: ingest, compile, exports and the search index."""
+
+import contextlib
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from atomc.build.pipeline import build
+from atomc.build.report import apply_severities
+from atomc.documents.ingest.options import IngestOptions, IngestResult
+from atomc.language.ids import folded, id_fault
+from atomc.language.layout import INDEX
+from atomc.publish.targets import TARGETS, misplaced_option
+from atomc.retrieval.catalogue import Catalogue
+from atomc.retrieval.engine import IndexStatus
+from atomc.retrieval.retriever import Retriever
+from atomc.support import folders
+from atomc.support.config import Config, DeclaredDocuments, DeclaredExport, load
+from atomc.support.diagnostics import AtomcError, Diagnostic, diagnose
+from atomc.support.files.disk import relative_path, shown
+from atomc.support.files.lock import locked
+from atomc.support.progress import Progress
+from atomc.support.spelling import did_you_mean, nearest
+
+#: An export's block may move the lines of a declared document, which takes one more pass. The third is a margin.
+_MAX_PASSES = 3
+
+
+class SyncChange(NamedTuple):
+    """What one step did to its folder or file. The counts are of files for an export, and otherwise of atoms."""
+
+    step: Literal["ingest", "compile", "export"]
+    path: Path
+    written: int
+    removed: int
+
+
+class SyncResult(NamedTuple):
+    #: With `check`, each stale document and file is a `stale-output` error.
+    diagnostics: list[Diagnostic]
+    changes: list[SyncChange]
+    #: The last result for each `[[documents]]`.
+    ingested: list[IngestResult]
+    atoms: int
+    #: None if the index was not reached.
+    indexed: IndexStatus | None
+    ok: bool
+
+
+def locate(start: Path | None = None, *, jobs: int | None = None) -> folders.Project:
+    """Load the project that contains `start`. Its source folder need not exist if ingest will create it."""
+    config = load(start, jobs=jobs)
+    src = folders.default_source(config) if config.documents else folders.source_folder(config, None)
+    return folders.Project(config, src, folders.output_folder(config, src, None))
+
+
+def sync(project: folders.Project, progress: Progress, *, check: bool = False) -> SyncResult:
+    """Bring a project up to date or, with `check`, only report what is stale.
+
+    Raises `AtomcError`, before anything is written, if a declaration is invalid or a declared path is missing.
+    """
+    _validate_documents(project.config)
+    _validate_exports(project.config)
+    _require_paths(project.config)
+    return _Sync(project, progress, check).run()
+
+
+class _Sync:
+    def __init__(self, project: folders.Project, progress: Progress, check: bool) -> None:
+        self._config, self._src, self._out = project
+        self._progress = progress
+        self._check = check
+        self._diagnostics: list[Diagnostic] = []
+        self._changes: list[SyncChange] = []
+        self._ingested: list[IngestResult] = []
+        self._atoms = 0
+
+    def run(self) -> SyncResult:
+        indexed = None
+        if self._check:
+            is_built = self._build()
+            if (self._out / INDEX).is_file():
+                self._export_all(Catalogue(self._out).reading)
+        else:
+            indexed = self._write()
+            is_built = indexed is not None
+        ok = is_built and not any(found.severity == "error" for found in self._diagnostics)
+        return SyncResult(self._diagnostics, self._changes, self._ingested, self._atoms, indexed, ok)
+
+    def _write(self) -> IndexStatus | None:
+        """Run every step, and return the state of the index, or None if the sources do not compile."""
+        if not self._build():
+            return None
+        with contextlib.closing(Retriever(self._out)) as retriever:
+            for _ in range(_MAX_PASSES):
+                # The index holds the atoms' cards, which exports would otherwise parse from YAML.
+                retriever.build_index(self._progress, "lexical")
+                if not any(map(self._is_document, self._export_all(retriever.reading))):
+                    break
+                if not self._build():
+                    return None
+            return retriever.build_index(self._progress)
+
+    def _record(self, change: SyncChange) -> None:
+        if not self._check and (change.written or change.removed):
+            self._changes.append(change)
+
+    def _build(self) -> bool:
+        """Ingest and compile, and return whether the compile passed."""
+        self._diagnostics = []  # Each pass finds the same problems again.
+        # Under this lock, no sync compiles the sources that another is halfway through writing.
+        with locked(self._src, create=not self._check, shared=self._check):
+            self._ingested = [self._ingest(declared) for declared in self._config.documents]
+            if self._check and not self._src.is_dir():
+                return False
+            built = build(self._config, self._src, self._out, self._progress, write=not self._check)
+        self._diagnostics += built.diagnostics
+        self._record(SyncChange("compile", self._out, built.written, built.removed))
+        self._atoms = built.atoms
+        return built.ok
+
+    def _ingest(self, declared: DeclaredDocuments) -> IngestResult:
+        from atomc.documents.ingest.run import ingest
+
+        config = self._config
+        # A compiled folder is known by its index, which an interrupted first build has not written.
+        compiled = re.sub(r"[][*?\\{}]", r"\\\g<0>", relative_path(self._out, config.root))
+        options = IngestOptions(
+            [config.root / path for path in declared.paths],
+            declared.scope,
+            self._src,
+            [*declared.exclude, f"/{compiled}/@*/"],
+            check=self._check,
+            is_whole_scope=True,
+            base_url=os.environ.get("ATOMC_BASE_URL") or None,
+        )
+        result = ingest(config, options, progress=self._progress)
+        self._diagnostics += apply_severities(result.diagnostics, config.severity)
+        self._record(SyncChange("ingest", result.folder, result.counts["written"], result.counts["removed"]))
+        return result
+
+    def _export_all(self, reading: Callable[[], contextlib.AbstractContextManager[Catalogue]]) -> list[Path]:
+        """Write or check every export, and return the files that changed and that people write in too."""
+        shared: list[Path] = []
+        for at, declared in enumerate(self._config.exports):
+            target, out = TARGETS[declared.target], self._config.root / declared.out
+            filters = {"kind": declared.kind, "domain": declared.domain, "tag": declared.tag}
+            try:
+                with reading() as catalogue:
+                    export, _ = target.prepare(catalogue, out, filters, _target_options(declared))
+                if self._check:
+                    self._diagnostics += export.differences()
+                    continue
+                counts = export.write()
+            except AtomcError as error:
+                place = self._config.place(f"exports.{at}")
+                self._diagnostics += [it if it.file else it._replace(**place._asdict()) for it in error.diagnostics]
+                continue
+            self._record(SyncChange("export", target.destination(out), counts.written, counts.removed))
+            if counts.written:
+                shared += [Path(export.folder.root, name) for name in export.originals]
+        return shared
+
+    def _is_document(self, file: Path) -> bool:
+        declared = (self._config.root / path for it in self._config.documents for path in it.paths)
+        return any(file.resolve().is_relative_to(path.resolve()) for path in declared)
+
+
+def _target_options(declared: DeclaredExport) -> dict[str, object]:
+    return {name: value for it in TARGETS.values() for name in it.options if (value := getattr(declared, name))}
+
+
+def _validate_documents(config: Config) -> None:
+    scopes: set[str] = set()
+    for at, declared in enumerate(config.documents):
+        key, scope = f"documents.{at}.scope", declared.scope.removeprefix("@")
+        if fault := id_fault(f"@{scope}/name"):
+            raise config.error(key, f"the scope `{scope}` cannot be used: an id with it {fault}")
+        if folded(scope) in scopes:
+            raise config.error(key, f"the scope `{scope}` is declared twice", "list all its paths in one table")
+        scopes.add(folded(scope))
+
+
+def _validate_exports(config: Config) -> None:
+    top, taken = folders.repository_top(config.root), set[str]()
+    for at, declared in enumerate(config.exports):
+        if declared.target not in TARGETS:
+            hint = did_you_mean(nearest(declared.target, TARGETS)) or f"the targets are {', '.join(TARGETS)}"
+            raise config.error(f"exports.{at}.target", f"unknown target `{declared.target}`", hint)
+        if misplaced := misplaced_option(declared.target, _target_options(declared)):
+            raise config.error(f"exports.{at}.{misplaced.name}", f"`{misplaced.name}` is only for {misplaced.owner}")
+        key, real = (
+            f"exports.{at}.out",
+            os.path.realpath(TARGETS[declared.target].destination(config.root / declared.out)),
+        )
+        # Anyone may have written atomc.toml, so it must not choose where else on this machine files are written.
+        if not Path(real).is_relative_to(top) or ".git" in map(str.lower, Path(real).relative_to(top).parts):
+            hint = "`atomc export` can write there"
+            raise config.error(key, f"`{declared.out}` is outside the repository's own files", hint)
+        if real in taken:
+            raise config.error(key, f"an earlier export writes `{declared.out}` too", "give each a place of its own")
+        taken.add(real)
+
+
+def _require_paths(config: Config) -> None:
+    problems = []
+    for at, declared in enumerate(config.documents):
+        for path in declared.paths:
+            try:
+                (config.root / path).stat()
+            except OSError as error:
+                is_pattern = any(mark in path for mark in "*?")
+                hint = "name files and folders, not patterns" if is_pattern else "restore it, or remove it from `paths`"
+                message = f"cannot read {shown(config.root / path)}: {error.strerror}"
+                problems.append(diagnose("unreadable", message, config.place(f"documents.{at}.paths", path), hint=hint))
+    if problems:
+        raise AtomcError(*problems)
