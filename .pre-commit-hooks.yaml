@@ -19,3 +19,10 @@
   # A commit that only deletes a source passes no file.
   always_run: true
   pass_filenames: false
+- id: atomc-sync-check
+  name: atomc sync --check
+  description: Fail if the atoms of the declared documents, the compiled folder or a declared export is out of date.
+  entry: atomc sync --check
+  language: python
+  always_run: true
+  pass_filenames: false

@@ -11,7 +11,7 @@ inputs:
     description: Fail on files that are not formatted.
     default: "true"
   compiled:
-    description: Fail if the committed output is out of date.
+    description: Fail if the committed output, or the atoms of declared documents, or declared exports, are out of date.
     default: "true"
   base:
     description: A fetched revision to compare with. The changes go to the job summary, and a breaking one fails.
@@ -36,7 +36,9 @@ runs:
       run: |
         "$PYTHON" -m venv "$RUNNER_TEMP/atomc"
         read -ra packages <<< "$PACKAGES"
-        "$RUNNER_TEMP/atomc/bin/pip" install --quiet "$GITHUB_ACTION_PATH" "${packages[@]}"
+        bin="$RUNNER_TEMP/atomc/bin"
+        if [ "$RUNNER_OS" = Windows ]; then bin="$RUNNER_TEMP/atomc/Scripts"; fi
+        "$bin/python" -m pip install --quiet "${GITHUB_ACTION_PATH}[pdf,office,notebook]" "${packages[@]}"
     - name: Check the atoms
       shell: bash
       working-directory: ${{ inputs.working-directory }}
@@ -47,10 +49,11 @@ runs:
         BASE: ${{ inputs.base }}
       run: |
         atomc="$RUNNER_TEMP/atomc/bin/atomc"
+        if [ "$RUNNER_OS" = Windows ]; then atomc="$RUNNER_TEMP/atomc/Scripts/atomc"; fi
         status=0
         "$atomc" check --format github || status=1
         if [ "$FMT" = true ]; then "$atomc" fmt --diff || status=1; fi
-        if [ "$COMPILED" = true ]; then "$atomc" compile --check || status=1; fi
+        if [ "$COMPILED" = true ]; then "$atomc" sync --check || status=1; fi
         if [ -n "$BASE" ]; then
           "$atomc" diff --format markdown --fail-on breaking -- "$BASE" | tee -a "$GITHUB_STEP_SUMMARY" || status=1
         fi

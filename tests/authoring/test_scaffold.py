@@ -1,5 +1,6 @@
 """`init`, `new`, and the ways in which other tools run atomc."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -40,7 +41,92 @@ def test_init_overwrites_nothing(project):
     assert "Kept    atomc.toml" in project.run("init").stdout
     after = tree(project.root)
     assert before.items() <= after.items()
-    assert {name for name in after.keys() - before if after[name]} == {".gitattributes", ".github/workflows/atomc.yml"}
+    added = {name for name in after.keys() - before if after[name]}
+    assert added == {".gitattributes", ".github/workflows/atomc.yml", ".pre-commit-config.yaml"}
+
+
+def test_init_declares_documents_and_rule_files(project):
+    found = [
+        *(".cursor/rules/a.mdc", ".cursorrules", ".github/copilot-instructions.md", "AGENTS.md", "README.rst"),
+        *('a "b" 🌱/CLAUDE.md', "docs/a.md", "shop/Doc/a.adoc"),
+    ]
+    others = ["CHANGELOG.md", "LICENSE.md", "requirements.txt", "src/notes.md", "src/docs/a.py", "tests/docs/a.md"]
+    others += ["node_modules/a/AGENTS.md", "ignored/docs/a.md", "other/docs/a.md", "docs/requirements.txt"]
+    for at, name in enumerate([*found, *others]):
+        project.write(name, f"Oil hinge {at}.")
+    project.write(".gitignore", "ignored/")
+    project.write("other/atomc.toml", "")
+    Path("CLAUDE.md").symlink_to("AGENTS.md")
+    project.run("init")
+    project.run("sync")
+    sources = {
+        yaml.safe_load(path.read_bytes()).get("passage", {}).get("source") for path in project.out.rglob("atom.yaml")
+    }
+    assert sources - {None} == set(found)
+    assert "Add this" not in project.run("init").stderr
+
+
+def test_init_proposes_what_the_files_that_it_keeps_lack(project, snapshot):
+    for name in ("atomc.toml", ".gitattributes", ".pre-commit-config.yaml"):
+        project.write(name, "# Mine.\n")
+    project.write("docs/a.md", "Oil the hinges.")
+    snapshot("init-kept.txt", project.run("init").output)
+
+
+def test_init_does_not_declare_documents_that_were_ingested_before(project):
+    project.write("docs/a.md", "Oil the hinges.")
+    project.run("ingest", "docs", "--scope", "mine")
+    assert 'scope = "mine"' in project.run("init").stderr
+    assert project.run("sync").stdout == "Up to date: 0 documents, 1 atom.\n"
+
+
+@pytest.mark.parametrize(("folder", "docs"), [(".", "docs"), ("our kb", "our kb/docs"), ("tools/kb", "docs")])
+def test_the_workflow_and_the_hooks_pass_in_a_clone_until_a_document_changes(project, tmp_path, folder, docs):
+    project.write(f"{docs}/build.md", "# Building\n\nOil the hinges each spring.")
+    project.write(".gitignore", "build/")
+    project.commit()
+    project.run("init", folder)
+    project.run("-C", folder, "sync")
+    assert "each spring" in project.run("-C", folder, "context", "oil the hinges").stdout
+    project.commit()
+    project.git("clone", "-q", ".", tmp_path / "clone")
+    clone = Project(tmp_path / "clone")
+    derived = next(clone.root.rglob("passage-*.prime"))
+    assert clone.git("check-attr", "linguist-generated", derived).endswith(": set\n")
+    [workflow] = clone.root.glob(".github/workflows/*.yml")
+    job = yaml.safe_load(workflow.read_text())["jobs"]["atoms"]
+    working = clone.root / job.get("defaults", {}).get("run", {}).get("working-directory", ".")
+    script = "\n".join([step["run"] for step in job["steps"] if "run" in step][1:])
+    env = BIN | {"BASE": "HEAD", "GITHUB_STEP_SUMMARY": str(tmp_path / "summary"), "PRE_COMMIT_HOME": str(tmp_path)}
+    for status in (0, 1):
+        for done in (bash(script, working, env), bash("pre-commit run --all-files", clone.root, env)):
+            assert (done.returncode, "build.md:1:1" in done.stdout + done.stderr) == (status, bool(status)), done
+        clone.write(f"{docs}/build.md", "# Building\n\nWax the hinges each spring.")
+
+
+def test_the_published_hooks_find_a_project_in_a_subfolder(project):
+    project.write("kb/atomc.toml", '[severity]\nunknown-reference = "error"')
+    project.write("kb/atoms/a.prime", atom())
+    project.run("-C", "kb", "compile")
+
+    def statuses():
+        hooks = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+        commands = [it["entry"].split()[1:] + (["kb/atoms/a.prime"] if "files" in it else []) for it in hooks]
+        return [project.run(*command, status=None).exit_code for command in commands]
+
+    assert statuses() == [0, 0, 0, 0]
+    project.write("kb/atoms/a.prime", atom("a", 'claim: "Oil."\n  related: @t/nowhere'))
+    assert statuses() == [0, 1, 1, 1]
+
+
+def test_a_sarif_log_keeps_the_most_severe_results_and_says_so(project, monkeypatch):
+    monkeypatch.setattr("atomc.authoring.annotations.MAX_SARIF_RESULTS", 2)
+    project.add("a", 'claim: "Oil."\n  related: [@t/x, @t/y, @t/z]')
+    project.add("b", 'claim: "Wax."\n  requires: @t/b')
+    result = project.run("check", "--format", "sarif", status=1)
+    [run] = json.loads(result.stdout)["runs"]
+    assert [it["level"] for it in run["results"]] == ["error", "warning"]
+    assert "the 2 most severe of 4" in result.stderr and "the 2 most severe of 4" in str(run["invocations"])
 
 
 def test_the_skeleton_of_every_kind_is_clean(project):
@@ -97,10 +183,10 @@ def test_the_hooks_with_the_real_pre_commit(project, release, tmp_path):
         return [line[-6:] for line in done.stdout.splitlines() if line.endswith(("Passed", "Failed"))]
 
     project.write("atoms/a.prime", 'rule A {id:"@project/rule-explain-why"}')
-    assert run() == ["Failed", "Failed", "Failed"]
+    assert run() == ["Failed"] * 4
     project.add("a", 'claim: "Oil."\n  related: @project/rule-explain-why')
     project.run("compile")
-    assert run() == ["Passed", "Passed", "Passed"]
+    assert run() == ["Passed"] * 4
 
 
 @pytest.mark.installs

@@ -13,6 +13,9 @@ from atomc.support.diagnostics import Diagnostic, Place
 
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
+#: GitHub rejects a SARIF log that has more results in one run.
+MAX_SARIF_RESULTS = 25_000
+_SEVERITY_ORDER = ("error", "warning", "info")
 
 
 def github_command(found: Diagnostic) -> str:
@@ -27,14 +30,27 @@ def github_command(found: Diagnostic) -> str:
 
 
 def sarif_log(diagnostics: Sequence[Diagnostic]) -> dict[str, Any]:
+    """Return a SARIF log. Past `MAX_SARIF_RESULTS`, it keeps the most severe, and says how many it left out."""
+    run: dict[str, Any] = {"columnKind": "unicodeCodePoints"}
+    if note := sarif_overflow(diagnostics):
+        diagnostics = sorted(diagnostics, key=lambda found: _SEVERITY_ORDER.index(found.severity))[:MAX_SARIF_RESULTS]
+        notification = {"level": "warning", "message": {"text": note}}
+        run["invocations"] = [{"executionSuccessful": True, "toolExecutionNotifications": [notification]}]
     codes = sorted({found.code for found in diagnostics})
     driver = {"name": "atomc", "version": metadata.version("atomc"), "rules": [*map(_rule, codes)]}
     results = [_result(found, codes.index(found.code)) for found in diagnostics]
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
-        "runs": [{"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}],
+        "runs": [{"tool": {"driver": driver}, **run, "results": results}],
     }
+
+
+def sarif_overflow(diagnostics: Sequence[Diagnostic]) -> str | None:
+    """Return a sentence about what a SARIF log must leave out, if anything."""
+    if len(diagnostics) <= MAX_SARIF_RESULTS:
+        return None
+    return f"The log has the {MAX_SARIF_RESULTS:,} most severe of {len(diagnostics):,} results: GitHub takes no more."
 
 
 def _rule(code: str) -> dict[str, Any]:

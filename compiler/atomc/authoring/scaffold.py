@@ -1,11 +1,14 @@
-"""Creating the files of a new repository or a new atom. Nothing here overwrites a file."""
+"""Creating the files of a new project or a new atom. Nothing here overwrites a file."""
 
 import os
 import re
+import shlex
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+from atomc.authoring.discovery import discover_documents
 from atomc.authoring.fmt import formatted
 from atomc.build.sources import declared_ids, scan
 from atomc.language import links
@@ -14,9 +17,9 @@ from atomc.language.kinds.kind import Kind
 from atomc.language.layout import SUFFIX
 from atomc.language.syntax.literals import spell, spell_key
 from atomc.support import config, folders
-from atomc.support.config import Config
+from atomc.support.config import Config, DeclaredDocuments
 from atomc.support.diagnostics import AtomcError, ConfigError, Place, diagnose
-from atomc.support.files.disk import shown
+from atomc.support.files.disk import relative_path, shown
 from atomc.support.files.encoding import read_bytes
 from atomc.support.files.owned import OwnedFolder
 from atomc.support.rendering import render
@@ -25,22 +28,81 @@ from atomc.support.text.prose import slug
 _BLANKS = {"number": "0", "boolean": "false", "list": "[]", "object": "{}"}
 _SAMPLES = {"list": '["TODO"]', "object": '{ todo: "TODO" }'}
 _LAYOUT_TYPES = {"list": "list", "steps": "list", "members": "object"}
+_DOCUMENTS_SCOPE = "handbook"
+_SAMPLE_ATOMS = ("rule-explain-why.prime", "check-commit-body.prime")
 
 
-def start_repository(folder: Path, scope: str | None, package: str | None) -> Iterator[tuple[Path, bool]]:
-    """Create a repository's files, and yield each with whether it is new. Samples go only in an empty one."""
+class ProjectFile(NamedTuple):
+    path: Path
+    is_new: bool
+    #: For a file that was kept, the text that its owner may want to add.
+    addition: str = ""
+
+
+class StartedProject(NamedTuple):
+    files: list[ProjectFile]
+    documents: Sequence[DeclaredDocuments]
+
+
+def start_project(folder: Path, scope: str | None, package: str | None) -> StartedProject:
+    """Create a project's files. Those that git's tools read go to the top of the repository."""
     scope = checked_scope(scope or slug(folder.resolve().name) or "team")
-    settings = config.load(folder) if (folder / config.FILE_NAME).is_file() else Config(folder)
-    src = folders.default_source(settings)
-    files = {
-        folder / config.FILE_NAME: "atomc.toml",
-        folder / ".gitattributes": "gitattributes",
-        folder / ".github/workflows/atomc.yml": "workflow.yml",
+    has_settings = (folder / config.FILE_NAME).is_file()
+    settings = config.load(folder) if has_settings else Config(folder)
+    src, top = folders.default_source(settings), folders.repository_top(folder)
+    found = discover_documents(settings, top)
+    # Declaring documents that were ingested under another scope would give their atoms twice.
+    ingested = sorted(path.parent.name[1:] for path in src.glob("@*/.ingest"))
+    proposed = DeclaredDocuments(found.paths, (ingested or [_DOCUMENTS_SCOPE])[0], found.exclude)
+    declares = bool(found.paths) and not has_settings and not ingested
+    documents = [proposed] if declares else settings.documents
+    inside = relative_path(folder.resolve(), top)
+    scopes = sorted({*ingested, *(it.scope.removeprefix("@") for it in documents)})
+    variables = {
+        "scope": scope,
+        "package": package,
+        "extras": ",".join(found.extras),
+        "documents": documents,
+        "folder": inside,
+        "atomc": "atomc" if inside == "." else f"atomc -C {shlex.quote(inside)}",
+        "compiled": _attribute_pattern(folders.default_output(settings), folder),
+        "derived": [_attribute_pattern(src / f"@{name}", folder) for name in scopes],
     }
+
+    def create(path: Path, template: str, propose: Callable[[str, str], str] | None = None) -> ProjectFile:
+        text = render(f"init/{template}.j2", **variables)
+        is_new = _create(path, text.encode())
+        return ProjectFile(path, is_new, propose(text, OwnedFolder(path.parent).text(path.name)) if propose else "")
+
+    undeclared = render("init/documents.toml.j2", documents=[proposed]) if found.paths and not documents else ""
+    top = folder if inside == "." else Path(relative_path(top, os.curdir))
+    workflow = "atomc.yml" if inside == "." else f"atomc-{slug(inside) or 'project'}.yml"
+    files = [
+        create(folder / config.FILE_NAME, "atomc.toml")._replace(addition=undeclared.strip()),
+        create(folder / ".gitattributes", "gitattributes", _missing_lines),
+        create(top / ".github/workflows" / workflow, "workflow.yml"),
+        create(top / ".pre-commit-config.yaml", "pre-commit.yaml", _missing_hooks),
+    ]
     if not (src.is_dir() and scan(src).stamps):
-        files |= {src / name: name for name in ("rule-explain-why.prime", "check-commit-body.prime")}
-    for path, template in files.items():
-        yield path, _create(path, render(f"init/{template}.j2", scope=scope, package=package).encode())
+        files += [create(src / name, name) for name in _SAMPLE_ATOMS]
+    if documents:
+        files.append(create(src / ".gitignore", "gitignore", _missing_lines))
+    return StartedProject(files, documents)
+
+
+def _missing_lines(wanted: str, present: str) -> str:
+    return "\n".join(line for line in wanted.splitlines() if line[:1] != "#" and line not in present.splitlines())
+
+
+def _missing_hooks(wanted: str, present: str) -> str:
+    """Return the item for the list `repos`, unless pre-commit has the last of its commands already."""
+    command = re.findall(r'entry: "(.*)"', wanted)[-1]
+    return "" if command in present else wanted.partition("repos:\n")[2].rstrip()
+
+
+def _attribute_pattern(folder: Path, root: Path) -> str:
+    """Return the pattern of `.gitattributes` for the files in a folder. A space would end the pattern."""
+    return re.sub(r"[][*?!#]", r"\\\g<0>", relative_path(folder, root)).replace(" ", "[[:space:]]") + "/**"
 
 
 def start_atom(settings: Config, kind: Kind, name: str, scope: str | None) -> Path:

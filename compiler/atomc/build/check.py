@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from atomc.build.checks.closure import check_closures
 from atomc.build.checks.duplicates import check_duplicates
@@ -15,7 +16,7 @@ from atomc.build.sources import Sources, gather
 from atomc.language.kinds.registry import BUILT_IN
 from atomc.support import folders
 from atomc.support.codes import FATAL, SEVERITIES
-from atomc.support.config import Config
+from atomc.support.config import FILE_NAME, Config, find_root, load
 from atomc.support.diagnostics import Diagnostic, Suppression, diagnose
 from atomc.support.progress import Progress, unwatched
 from atomc.support.spelling import did_you_mean, nearest
@@ -37,6 +38,19 @@ def check(config: Config, named: Sequence[folders.StrPath], progress: Progress =
             entries += [entry for entry in corpus.entries() if wanted is None or entry.place.file in wanted]
     ok = passes(diagnostics, strict=config.strict)
     return Report(ok, tuple(diagnostics), len(entries), tokens=tokens_by_level(entries))
+
+
+def check_projects(named: Sequence[Path], progress: Progress, **flags: Any) -> Report:
+    """Check paths with the working folder's settings or, outside any project, each with its own project's."""
+    config = load(**flags)
+    if not named or (config.root / FILE_NAME).is_file():
+        return check(config, named, progress)
+    by_project: dict[Path | None, list[Path]] = {}
+    for path in named:
+        by_project.setdefault(find_root(path), []).append(path)
+    reports = [check(load(root, **flags), paths, progress) for root, paths in by_project.items()]
+    diagnostics = tuple(found for report in reports for found in report.diagnostics)
+    return Report(all(report.ok for report in reports), diagnostics, sum(report.atoms for report in reports))
 
 
 @contextlib.contextmanager
@@ -71,13 +85,16 @@ def _lint(corpus: Compilation) -> Iterator[Diagnostic]:
     yield from check_links(graph, built_in)
     yield from check_closures(graph, {entry.id: known.cases for entry, known in reversed(facts)})
     # A successor often starts as a copy.
-    yield from check_duplicates((entry, known.shingles) for entry, known in facts if entry.deprecated_at is None)
+    active = ((entry, known) for entry, known in facts if entry.deprecated_at is None)
+    yield from check_duplicates((entry, known.shingles) for entry, known in active if known.shingles)
 
 
 def _unused_suppressions(corpus: Compilation, unused: list[Suppression]) -> Iterator[Diagnostic]:
     codes = {*SEVERITIES, *corpus.registry.checks}
     # Links to the atoms of an unparsed file are not checked, so comments on those links only seem unused.
     all_parsed = not any(unit.unparsed for unit in corpus.units.values())
+    # Some checks skip derived atoms, and the others' findings come and go with the document.
+    derived = {entry.place.file for entry, known in corpus.facts() if known.document is not None}
     for comment in unused:
         code = comment.code
         if not code:
@@ -86,7 +103,7 @@ def _unused_suppressions(corpus: Compilation, unused: list[Suppression]) -> Iter
             message, hint = f"unknown code `{code}`", did_you_mean(nearest(code, codes)) or "`atomc explain` lists them"
         elif code in FATAL:
             message, hint = f"`{code}` cannot be suppressed", "atomc cannot produce correct output until it is fixed"
-        elif all_parsed:
+        elif all_parsed and comment.place.file not in derived:
             message, hint = f"there is no `{code}` to suppress here", "remove the comment"
         else:
             continue

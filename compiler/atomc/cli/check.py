@@ -9,7 +9,6 @@ import click
 from atomc.cli import options
 from atomc.cli.messages import counted, print_json, show, tally
 from atomc.cli.progress import progress_bar
-from atomc.support import config
 from atomc.support.diagnostics import ConfigError, Diagnostic
 
 
@@ -24,11 +23,11 @@ def command(paths: tuple[Path, ...], style: str, **flags: Any) -> None:
 
     SRC is a folder or a file. References are resolved against the whole corpus that it belongs to.
     """
-    from atomc.build.check import check
+    from atomc.build.check import check_projects
 
     try:
         with progress_bar() as progress:
-            report = check(config.load(**flags), paths, progress)
+            report = check_projects(paths, progress, **flags)
     except ConfigError as error:
         if style != "text":
             _print(error.diagnostics, style)
@@ -40,7 +39,7 @@ def command(paths: tuple[Path, ...], style: str, **flags: Any) -> None:
 
 
 def _print(diagnostics: Sequence[Diagnostic], style: str) -> None:
-    from atomc.authoring.annotations import github_command, sarif_log
+    from atomc.authoring.annotations import github_command, sarif_log, sarif_overflow
 
     if style == "text":
         show(diagnostics, err=False)
@@ -48,3 +47,5 @@ def _print(diagnostics: Sequence[Diagnostic], style: str) -> None:
         click.echo("".join(f"{github_command(found)}\n" for found in diagnostics), nl=False)
     else:
         print_json(sarif_log(diagnostics) if style == "sarif" else [found.as_json() for found in diagnostics])
+    if style == "sarif" and (note := sarif_overflow(diagnostics)):
+        click.echo(note, err=True)

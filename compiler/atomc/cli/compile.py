@@ -33,6 +33,9 @@ def command(src: Path | None, out: Path | None, check: bool, watch: bool, **flag
     locate = partial(folders.locate_project, src, out, **flags)
     if check and watch:
         raise click.UsageError("--check and --watch cannot be used together.")
+    if check and not (src or out):
+        passed = [_build(locate(start=start), write=False) for start in folders.projects_to_check()]
+        raise SystemExit(0 if all(passed) else 1)
     if not watch:
         raise SystemExit(0 if _build(locate(), write=not check) else 1)
     from atomc.authoring.building import source_changes

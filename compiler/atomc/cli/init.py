@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from atomc.cli.messages import safe
 from atomc.support.files.disk import shown
 
 
@@ -12,20 +13,28 @@ from atomc.support.files.disk import shown
 @click.option("--scope", metavar="NAME", help="The scope of the sample atoms.  [default: the folder's name]")
 @click.option("--package", metavar="SPEC", help="The pip requirement with which CI installs atomc, such as a git URL.")
 def command(folder: Path, scope: str | None, package: str | None) -> None:
-    """Start an atom repository, with a CI workflow.
+    """Start a project, with a CI workflow and pre-commit hooks.
 
-    Files that exist are kept.
+    The repository's documents and rule files are declared in atomc.toml, for `sync`. Files that exist are kept.
     """
     from atomc.authoring.building import first_build
-    from atomc.authoring.scaffold import start_repository
+    from atomc.authoring.scaffold import start_project
 
-    files = dict(start_repository(folder, scope, package))
-    for path, is_new in files.items():
-        click.echo(f"{'Created' if is_new else 'Kept   '} {shown(path)}")
+    files, documents = start_project(folder, scope, package)
+    for file in files:
+        click.echo(f"{'Created' if file.is_new else 'Kept   '} {shown(file.path)}")
     if out := first_build(folder):
         click.echo(f"Created {shown(out)}")
-    if not package and any(is_new and path.suffix == ".yml" for path, is_new in files.items()):
+    for declared in documents:
+        click.echo(safe(f"Documents of the scope {declared.scope}: {', '.join(declared.paths)}"))
+    for file in files:
+        if file.addition:
+            click.echo(f"\nAdd this to {shown(file.path)}:\n{file.addition}\n", err=True)
+    if not package and any(file.is_new and file.path.suffix == ".yml" for file in files):
         click.echo("For CI, set the repository variable ATOMC_PACKAGE to atomc's git URL or wheel.", err=True)
-    if not files[folder / ".gitattributes"]:
-        click.echo("Add `compiled/** -text` to .gitattributes, so that git does not change line ends there.", err=True)
-    click.echo("Next: `atomc new rule NAME`, then `atomc check` and `atomc compile`.", err=True)
+    click.echo("To turn the hooks on, run `pre-commit install`.", err=True)
+    where = "" if folder.resolve() == Path.cwd() else f", in {shown(folder)}"
+    if documents:
+        click.echo(f'Next{where}: `atomc sync`, then `atomc context "TASK"`.', err=True)
+    else:
+        click.echo(f"Next{where}: `atomc new rule NAME`, then `atomc check` and `atomc compile`.", err=True)

@@ -1,7 +1,7 @@
 """Renders the shipped templates of scaffolds, exports and the report, which projects cannot override."""
 
 import json
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import jinja2
@@ -29,5 +29,6 @@ def _environment() -> jinja2.Environment:
         keep_trailing_newline=True,
         auto_reload=False,
     )
-    environment.filters["json"] = json.dumps
+    # TOML and YAML read JSON's strings, but not its escapes for characters beyond U+FFFF.
+    environment.filters["quoted"] = partial(json.dumps, ensure_ascii=False)
     return environment

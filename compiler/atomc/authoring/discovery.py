@@ -1,0 +1,82 @@
+"""Finds a repository's documentation and agents' rule files by their usual names, for `init` to declare."""
+
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from atomc.documents.readers.builtin import READERS
+from atomc.documents.readers.registry import BUILT_IN
+from atomc.language.layout import INDEX
+from atomc.support import folders
+from atomc.support.config import FILE_NAME, Config
+from atomc.support.files.disk import relative_path, unicode_name
+from atomc.support.files.gitignore import IgnoreRules
+from atomc.support.files.walk import walk
+
+#: These are found at any depth. Names are compared in lower case.
+_DOCUMENT_FOLDERS = ("docs", "doc", "documentation", "handbook", "guides", "wiki", "adr", "runbooks")
+_RULE_FOLDERS = (".cursor/rules", ".claude/rules", ".github/instructions", ".windsurf/rules", ".clinerules")
+_RULE_FILES = ("agents.md", "claude.md", "gemini.md", "copilot-instructions.md", ".cursorrules", ".windsurfrules")
+_HIDDEN = (".cursor", ".claude", ".github", ".windsurf", ".clinerules", ".cursorrules", ".windsurfrules")
+#: Folders of other people's files, of test data and of build output.
+_SKIPPED = (
+    *("node_modules", "vendor", "third_party", "third-party", "site-packages", "venv"),
+    *("test", "tests", "testdata", "fixtures", "build", "_build", "dist", "target", "site"),
+)
+#: At the top, every file of prose is a document, except those whose names start like this.
+_NOT_GUIDANCE = ("change", "history", "news", "release", "licen", "copying", "notice", "authors", "contributors")
+_PROSE = ("markdown", "mdx", "rst", "asciidoc")
+#: What a folder of documents often holds for its site generator.
+_SITE_FILES = ("requirements*.txt", "robots.txt", "Makefile", "CNAME", "_build", "_static", "_templates")
+_EXTRAS = {reader.name: reader.extra for reader in READERS if reader.extra}
+
+
+class FoundDocuments(NamedTuple):
+    #: Files and folders, and patterns to leave out, relative to the project's root.
+    paths: list[str]
+    exclude: list[str]
+    #: The extras that reading them needs.
+    extras: list[str]
+
+
+def discover_documents(config: Config, top: Path) -> FoundDocuments:
+    """Search the project's folder or, if that has no documents, the whole repository at `top`."""
+    root, src = config.root.resolve(), folders.default_source(config).resolve()
+    paths = sorted(_candidates(root, src)) or sorted(_candidates(top, src))
+    files = [file for path in paths for file in _files(path)]
+    return FoundDocuments(
+        [relative_path(path, root) for path in paths],
+        [pattern for pattern in _SITE_FILES if any(any(path.glob(pattern)) for path in paths if path.is_dir())],
+        sorted({_EXTRAS[name] for name in map(BUILT_IN.format_of, files) if name in _EXTRAS}),
+    )
+
+
+def _candidates(top: Path, src: Path) -> Iterator[Path]:
+    for listing in walk(top, hidden=_HIDDEN, ignore=IgnoreRules.above(top)):
+        folder, name = top / listing.prefix, PurePosixPath(listing.prefix.lower())
+        names = [entry.name for entry in listing.files]
+        is_foreign = listing.prefix and (FILE_NAME in names or (folder / ".git").exists())
+        is_storable = unicode_name(listing.prefix) == listing.prefix
+        if is_foreign or INDEX in names or folder == src or name.name in _SKIPPED or not is_storable:
+            listing.folders.clear()
+        elif name.name in _DOCUMENT_FOLDERS or any(map(name.match, _RULE_FOLDERS)):
+            listing.folders.clear()
+            if any(map(BUILT_IN.format_of, _files(folder))):
+                yield folder
+        else:
+            listing.folders[:] = [entry for entry in listing.folders if not entry.is_symlink()]
+            files = (folder / it for it in names if _is_document(it, is_top=not listing.prefix))
+            # CLAUDE.md is often a link to AGENTS.md.
+            yield from (file for file in files if not file.is_symlink() and file.stat().st_size)
+
+
+def _is_document(name: str, *, is_top: bool) -> bool:
+    if name.lower() in (*_RULE_FILES, ".clinerules"):
+        return True
+    is_prose = BUILT_IN.format_of(PurePosixPath(name)) in _PROSE and unicode_name(name) == name
+    return is_top and is_prose and not name.lower().startswith(_NOT_GUIDANCE)
+
+
+def _files(path: Path) -> Iterator[Path]:
+    for listing in walk(path, ignore=IgnoreRules.above(path)) if path.is_dir() else ():
+        yield from (path / listing.prefix / entry.name for entry in listing.files)
