@@ -52,7 +52,7 @@ def test_a_compiled_folder_is_still_atomcs_to_prune(stored):
 def test_ingest_goes_on_from_its_sidecar_checkpoint_and_tree(stored, server):
     before = json.loads((stored.root / "tree/hierarchy.json").read_bytes())["nodes"]
     command = ("ingest", "--scope", "beds", "--tree", "tree", "--model", "m")
-    assert "kept as edited" not in stored.run(*command, "docs").stdout
+    assert "in conflict" not in stored.run(*command, "docs").stdout
     assert server.calls == [] and ingested(stored).keys() == before.keys()
     (stored.root / "docs/beds.md").unlink()
     stored.write("docs/shed.md", "Sweep the floor.")

@@ -101,24 +101,23 @@ def test_gone_text_goes_and_other_documents_stay(project):
     (project.root / "docs/b.md").unlink()
     project.write("docs/c.md", b"\0\0\0\1 unreadable")
     assert "1 removed; 1 document failed" in ingest(project, status=1).stdout
-    assert sorted(path.name for path in (project.root / "atoms/@t").iterdir()) == [".ingest", "_all", "a", "c"]
+    assert sorted(path.name for path in (project.root / "atoms/@t").glob("[a-z]*")) == ["a", "c"]
     assert len(list((project.root / "tree/content/L0").iterdir())) == 2
     project.run("compile", "--strict")
 
 
-def test_an_edit_is_never_lost_silently(project):
+@pytest.mark.parametrize("damage", [("// Made by atomc", "// Mine"), ("}\n", "")])
+def test_a_file_that_cannot_be_updated_is_named_and_left_alone(project, damage):
     project.write("docs/a.md", "Oil the hinges.\nDo it in spring.")
     ingest(project)
     [path] = (project.root / "atoms").rglob("*.prime")
-    path.write_text(edited := path.read_text().replace("1.0.0", "1.0.1"))
+    path.write_text(edited := path.read_text().replace(*damage))
     mine = project.write("atoms/@t/a/mine.prime", "// My own.\n")
-    assert ingest(project).stderr == ""
-    for text, cause in (("Oil the hinges.\nDo it in May.", "not brought up to date"), ("Wax it.", "is gone")):
-        project.write("docs/a.md", text)
-        expected = re.sub(r"  lines: .*\n", "", edited) if cause == "is gone" else edited
-        assert cause in ingest(project).stderr and path.read_text() == expected
+    project.write("docs/a.md", "Oil the hinges.\nDo it in May.")
+    assert "not an atom that ingest can update" in ingest(project).stderr and path.read_text() == edited
+    ingest(project, "docs", "--check", status=1)
     ingest(project, "docs", "--force")
-    assert not path.exists() and mine.exists()
+    assert "May" in path.read_text() and mine.exists()
 
 
 @pytest.mark.parametrize(

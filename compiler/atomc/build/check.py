@@ -6,6 +6,7 @@ from pathlib import Path
 
 from atomc.build.checks.closure import check_closures
 from atomc.build.checks.duplicates import check_duplicates
+from atomc.build.checks.references import IdHints
 from atomc.build.checks.usage import check_links, check_mentions
 from atomc.build.compilation import Compilation
 from atomc.build.emit.index import index_xml
@@ -67,7 +68,8 @@ def _lint(corpus: Compilation) -> Iterator[Diagnostic]:
     graph, facts = corpus.graph, corpus.facts()
     unparsed = {atom_id for unit in corpus.units.values() for atom_id in unit.unparsed}
     built_in = {name for name, registered in corpus.registry.kinds.items() if registered.origin == BUILT_IN}
-    yield from check_mentions(graph, ((entry, known.mentions) for entry, known in facts), unparsed)
+    hints = IdHints(graph, corpus.sources.folder)
+    yield from check_mentions(graph, ((entry, known.mentions) for entry, known in facts), unparsed, hints)
     yield from check_links(graph, built_in)
     yield from check_closures(graph, {entry.id: known.cases for entry, known in reversed(facts)})
     # A successor often starts as a copy.

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from atomc.build.checks.identity import check_distinct
-from atomc.build.checks.references import check_cycles, check_references
+from atomc.build.checks.references import IdHints, check_cycles, check_references
 from atomc.build.sources import Sources
 from atomc.build.tasks import Compiled, Job, Request
 from atomc.build.unit import Files, Unit
@@ -117,7 +117,8 @@ class Compilation:
         if not self.sources.stamps:
             found.append(diagnose("no-sources", f"there are no `.prime` files in {shown(self.sources.folder)}"))
         found += check_distinct(self.entries())
-        found += check_references(self.graph, {atom_id for unit in self.units.values() for atom_id in unit.unparsed})
+        unparsed = {atom_id for unit in self.units.values() for atom_id in unit.unparsed}
+        found += check_references(self.graph, unparsed, IdHints(self.graph, self.sources.folder))
         found += check_cycles(self.graph)
         return found
 

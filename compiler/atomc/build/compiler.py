@@ -8,7 +8,7 @@ from atomc.build.checks.custom import run_check
 from atomc.build.checks.facts import facts_of
 from atomc.build.checks.identity import check_id
 from atomc.build.checks.projections import check_ceilings, check_complete
-from atomc.build.checks.quality import check_claim, check_length, check_placeholders, check_version
+from atomc.build.checks.quality import check_claim, check_conflict, check_length, check_placeholders, check_version
 from atomc.build.checks.schema import check_schema
 from atomc.build.checks.typos import check_keys, check_unquoted
 from atomc.build.emit.atom_file import atom_yaml, quality
@@ -86,6 +86,7 @@ class Compiler:
     def _lint(self, atom: Atom) -> Iterator[Diagnostic]:
         yield from check_version(atom)
         yield from check_placeholders(atom)
+        yield from check_conflict(atom)
         yield from check_keys(atom, self.registry.get(atom.kind).kind)
         yield from check_unquoted(atom, self._outline(atom))
         for check, origin in self.registry.checks.values():

@@ -22,7 +22,7 @@ _SETTINGS = ("model", "vision_model", "dpi", "timeout")
 @click.option("--exclude", multiple=True, metavar="GLOB", help="Leave out the documents that match.")
 @click.option("--check", is_flag=True, help="Write nothing, and exit with 1 if any atoms are out of date.")
 @options.path("--tree", metavar="DIR", help="Also write the tree as linked Markdown pages.")
-@click.option("--force", is_flag=True, help="Overwrite and remove atoms even if they were edited.")
+@click.option("--force", is_flag=True, help="Discard people's edits to the atoms.")
 @click.option("--model", metavar="NAME", help="Have this model find topics, rewrite and summarise.")
 @click.option("--vision-model", metavar="NAME", help="Have this model read the pages of PDFs as pictures.")
 @options.count("--dpi", least=18, help="The resolution of those pictures.  [default: 150]")
@@ -63,7 +63,7 @@ def command(paths: tuple[Path, ...], scope: str, **flags: Any) -> None:
 
 def _print_summary(counts: Counter[str], folder: Path) -> None:
     made = f"{counted(counts['passages'], 'passage')} and {counted(counts['sections'], 'section')}"
-    words = {"written": "written", "unchanged": "unchanged", "removed": "removed", "kept": "kept as edited"}
+    words = {"written": "written", "unchanged": "unchanged", "removed": "removed", "kept": "in conflict"}
     files = ", ".join(f"{counts[key]:,} {text}" for key, text in words.items() if counts[key] or key == "written")
     failed = f"; {counted(counts['failed'], 'document')} failed" if counts["failed"] else ""
     documents = counted(counts["documents"], "document")

@@ -23,6 +23,12 @@ class Origin(NamedTuple):
     #: For the top atom of a document: the line or page on which each of its passages starts, by id.
     lines: dict[str, int]
     pages: dict[str, int]
+    #: For a passage whose text was changed both by a person and in its document: a sentence that says so.
+    conflict: str = ""
+
+    @property
+    def conflict_mark(self) -> str:
+        return self.conflict and f"**Conflict:** {self.conflict}\n"
 
 
 class Card(NamedTuple):

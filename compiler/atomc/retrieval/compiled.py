@@ -143,10 +143,11 @@ class CompiledFolder:
 
 def _origin(meta: dict[str, Any]) -> Origin:
     passage = meta.get("passage") or {}
-    source, headings, continues = (str(passage.get(key, "")) for key in ("source", "headings", "continues"))
+    keys = ("source", "headings", "continues", "conflict")
+    source, headings, continues, conflict = (str(passage.get(key, "")) for key in keys)
     start, end = (int(passage.get(key, 0)) for key in ("start", "end"))
     lines, pages = ({name: int(at) for name, at in (meta.get(key) or {}).items()} for key in ("lines", "pages"))
-    return Origin(str(meta.get("file", "")), source, headings, continues, start, end, lines, pages)
+    return Origin(str(meta.get("file", "")), source, headings, continues, start, end, lines, pages, conflict)
 
 
 def _texts(value: Any) -> list[str]:

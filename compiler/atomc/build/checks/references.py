@@ -1,12 +1,14 @@
 """Finds links to atoms that do not exist, and cycles of `requires`."""
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterator
-from functools import cache
+from collections.abc import Collection, Iterator
+from functools import cache, cached_property
 from itertools import pairwise
+from pathlib import Path, PurePosixPath
 
 from atomc.language.entry import AtomEntry, Link
 from atomc.language.graph import Graph, components
+from atomc.language.ingested import replaced_ids
 from atomc.language.links import ROLES
 from atomc.support.diagnostics import Diagnostic, Related, diagnose, quoted
 from atomc.support.spelling import IdSpeller, did_you_mean
@@ -14,10 +16,32 @@ from atomc.support.spelling import IdSpeller, did_you_mean
 _MAX_CYCLE_SHOWN = 8
 
 
-def check_references(graph: Graph, unparsed: Collection[str]) -> Iterator[Diagnostic]:
+class IdHints:
+    """Suggests what an unknown id should be: what took its place if ingest removed it, or else a similar id."""
+
+    def __init__(self, graph: Graph, folder: Path) -> None:
+        self._graph = graph
+        self._folder = folder
+        speller = cache(lambda: IdSpeller(graph.entries))
+        self.similar = cache(lambda target: speller().suggest(target))
+
+    @cached_property
+    def _replaced(self) -> dict[str, str]:
+        # A derived atom's file is `SCOPE/DOCUMENT/NAME.prime`.
+        passages = (it.place.file for it in self._graph.entries.values() if it.kind == "passage")
+        scopes = sorted({PurePosixPath(file).parent.parent for file in passages})
+        return {old: new for scope in scopes for old, new in replaced_ids(self._folder / scope).items()}
+
+    def hint(self, target: str) -> str | None:
+        if target not in self._replaced:
+            return did_you_mean(self.similar(target))
+        if (successor := str(self._replaced[target])) in self._graph.entries:
+            return f"its document changed, and `{successor}` took its place"
+        return "its document was removed, and nothing took its place"
+
+
+def check_references(graph: Graph, unparsed: Collection[str], hints: IdHints) -> Iterator[Diagnostic]:
     """Report unknown targets. `unparsed` are the ids in files with syntax errors, which count as known."""
-    speller = cache(lambda: IdSpeller(graph.entries))
-    suggest = cache(lambda target: speller().suggest(target))
     for entry in graph.entries.values():
         for link in entry.links:
             if link.target in graph.entries or link.target in unparsed or graph.target(entry, link) in graph.entries:
@@ -26,19 +50,19 @@ def check_references(graph: Graph, unparsed: Collection[str]) -> Iterator[Diagno
             if (
                 link.target.startswith("@")
                 or link.verb not in ROLES
-                or (" " not in link.target and suggest(link.target))
+                or (" " not in link.target and hints.similar(link.target))
             ):
-                yield _unknown(graph, entry, link, suggest)
+                yield _unknown(graph, entry, link, hints)
 
 
-def _unknown(graph: Graph, entry: AtomEntry, link: Link, suggest: Callable[[str], str | None]) -> Diagnostic:
+def _unknown(graph: Graph, entry: AtomEntry, link: Link, hints: IdHints) -> Diagnostic:
     message, hint = f"no atom has the id {quoted(link.target)}", None
     if not link.target.startswith("@"):
         message = f"no active atom is named {quoted(link.target)}"
         if several := graph.candidates(entry, link.target):
             message = f"{len(several)} atoms match {quoted(link.target)}"
             hint = f"write the id, such as `{several[0]}` or `{several[1]}`"
-    hint = hint or did_you_mean(suggest(link.target))
+    hint = hint or hints.hint(link.target)
     return diagnose("unknown-reference", message, entry.place_of(link), atom=entry.id, hint=hint)
 
 

@@ -1,14 +1,13 @@
 """Checks that the atoms which an atom refers to exist, are not deprecated, and are of a suitable kind."""
 
 from collections.abc import Collection, Iterable, Iterator
-from functools import cache
 
 from atomc.build.checks.facts import BARE, QUOTED
+from atomc.build.checks.references import IdHints
 from atomc.language.entry import TO_AVOID, AtomEntry, Link
 from atomc.language.graph import Graph
 from atomc.language.links import MUST_AVOID, SUPERSEDED_BY
 from atomc.support.diagnostics import Diagnostic, Related, diagnose
-from atomc.support.spelling import IdSpeller, did_you_mean
 
 # Real corpora link nearly any kind to any other, so only combinations that make no sense are listed.
 _TO_AVOID = set(TO_AVOID)
@@ -45,12 +44,11 @@ _HISTORICAL = ("derived-from", "conflicts", "contradicts", MUST_AVOID)
 
 
 def check_mentions(
-    graph: Graph, mentions: Iterable[tuple[AtomEntry, list[Link]]], unparsed: Collection[str]
+    graph: Graph, mentions: Iterable[tuple[AtomEntry, list[Link]]], unparsed: Collection[str], hints: IdHints
 ) -> Iterator[Diagnostic]:
     """Check references outside edges. A quoted one with an unknown scope is skipped, as it may be an npm package."""
     scopes = {atom_id.partition("/")[0] for atom_id in graph.entries}
     names = {name for atom_id in graph.entries if "-" in (name := atom_id.partition("/")[2])}
-    speller = cache(lambda: IdSpeller(graph.entries))
     for entry, found in mentions:
         for link in found:
             scope, _, name = link.target.partition("/")
@@ -58,7 +56,7 @@ def check_mentions(
                 if link.verb in (BARE, QUOTED):
                     yield from _deprecated(graph, entry, link, graph.entries[link.target])
             elif link.target not in unparsed and (link.verb == BARE or scope in scopes or name in names):
-                message, hint = f"no atom has the id `{link.target}`", did_you_mean(speller().suggest(link.target))
+                message, hint = f"no atom has the id `{link.target}`", hints.hint(link.target)
                 yield diagnose("unknown-reference", message, entry.place_of(link), atom=entry.id, hint=hint)
 
 

@@ -11,6 +11,7 @@ from atomc.build.projections.passage import passage_of
 from atomc.language import links
 from atomc.language.atom import Atom, plain
 from atomc.language.entry import LEVELS
+from atomc.language.ingested import CONFLICT
 from atomc.language.kinds.kind import Projections
 from atomc.language.layout import CHUNKS, FORMAT_KEY
 from atomc.language.syntax.tree import Object, Scalar, canonical, is_empty, items_of, scalars
@@ -73,6 +74,7 @@ def _passage(atom: Atom, full: str) -> dict[str, str | int]:
     at = full.find(before + passage.text)
     start = at + len(before) if at >= 0 else full.index(passage.text)
     texts = {"source": atom.text("source"), "headings": atom.text("context"), "continues": passage.opening[:-1]}
+    texts["conflict"] = atom.text(CONFLICT)
     return {**{key: text for key, text in texts.items() if text}, "start": start, "end": start + len(passage.text)}
 
 

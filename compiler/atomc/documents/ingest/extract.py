@@ -123,7 +123,13 @@ def _best_sentence(sentences: Sequence[str], title: str, fits: Fits) -> str:
 
 def section_summary(children: Sequence[Node], title: str, titles: Sequence[str], fits: Fits) -> str:
     """Summarise a section by listing its subheadings if it has several, or else by its best child summary."""
-    return _longest_list("Covers", titles, fits, 2) or _best_sentence([it.summary for it in children], title, fits)
+    summaries = [it.summary for it in children if not _quotes_passage(it)] or [it.summary for it in children]
+    return _longest_list("Covers", titles, fits, 2) or _best_sentence(summaries, title, fits)
+
+
+def _quotes_passage(node: Node) -> bool:
+    """Check whether a section has a passage's summary. That is not passed further up, so that an edit stays local."""
+    return bool(node.children) and any(node.summary == it.summary for it in node.passages())
 
 
 def _longest_list(opening: str, names: Sequence[str], fits: Fits, fewest: int) -> str | None:
@@ -136,7 +142,7 @@ def _longest_list(opening: str, names: Sequence[str], fits: Fits, fewest: int) -
 
 
 def overview(children: Iterable[Node]) -> str:
-    return "\n".join(f"- {child.name}: {child.summary}" for child in children)
+    return "\n".join(f"- {it.name}" if _quotes_passage(it) else f"- {it.name}: {it.summary}" for it in children)
 
 
 def _join_names(names: Sequence[str]) -> str:

@@ -37,7 +37,7 @@ def locations(
 
     If files were included, `line_numbers` has each line's number in the file. A passage with such text is left out.
     """
-    passages = [node for node in top.walk() if not node.children]
+    passages = top.passages()
     if document.pages:
         return {PAGES: {node.id: node.page or 1 for node in passages}}
     if document.is_converted:

@@ -34,6 +34,17 @@ class Node:
     written_by: dict[str, str] = field(default_factory=dict)
     #: For a document's top node, the table of its passages' `lines` or `pages`, under that key.
     locations: dict[str, dict[str, int]] = field(default_factory=dict)
+    #: From the front matter.
+    globs: tuple[str, ...] = ()
+    always_applies: bool = False
+    #: The checksum of a passage's text.
+    checksum: str = ""
+    #: A passage's links as written, and the ids of the atoms that they lead to.
+    links: list[str] = field(default_factory=list)
+    linked: list[str] = field(default_factory=list)
+    #: The names by which links lead to a passage: after its document's path, and from any document.
+    anchors: list[str] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
 
     @property
     def kind(self) -> str:
@@ -49,6 +60,9 @@ class Node:
         for child in self.children:
             yield from child.walk()
 
+    def passages(self) -> "list[Node]":
+        return [node for node in self.walk() if not node.children]
+
 
 def short_hash(*parts: str, length: int = 6) -> str:
     return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:length]
@@ -62,7 +76,7 @@ def short_slug(text: str, max_bytes: int = 36) -> str:
 
 
 class IdAllocator:
-    """Makes one document's ids from its headings and opening words, so that most edits change no id."""
+    """Makes one document's new ids from its headings and opening words."""
 
     def __init__(self, scope: str, document: str) -> None:
         self._scope = scope

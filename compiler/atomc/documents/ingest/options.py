@@ -36,8 +36,8 @@ class IngestResult(NamedTuple):
     removed: list[Path]
     #: Everything that was reported. With `check`, there is a `stale-output` error for each stale document.
     diagnostics: list[Diagnostic]
-    #: The `documents`, `failed`, `passages` and `sections`; the atoms `written`, `unchanged`, `removed` and `kept`;
-    #: and the model's `calls`, `remembered` replies and `fallbacks`.
+    #: The `documents`, `failed`, `passages`, `sections` and `collections`; the atoms `written`, `unchanged`,
+    #: `removed` and `kept` in conflict; and the model's `calls`, `remembered` replies and `fallbacks`.
     counts: Counter[str]
     #: The number of characters that each cleaning step removed.
     cleaned: Counter[str]

@@ -13,9 +13,12 @@ from atomc.documents.budget import Budget, Sizes
 from atomc.documents.chunking import Chunking
 from atomc.documents.ingest import extract
 from atomc.documents.ingest.anchors import with_anchors
+from atomc.documents.ingest.atom_text import checksum
 from atomc.documents.ingest.front_matter import FrontMatter
 from atomc.documents.ingest.history import PromptHistory
+from atomc.documents.ingest.identity import EarlierAtoms
 from atomc.documents.ingest.lead_ins import lead_ins
+from atomc.documents.ingest.links import LinkScanner
 from atomc.documents.ingest.node import Node
 from atomc.documents.ingest.normalization import NormalisedDocument, printable
 from atomc.documents.ingest.topics import TopicSplitter, WindowLimits
@@ -69,11 +72,12 @@ class DocumentTree:
         reach = self._budget.target * (_ANCHOR_REACH_WITH_MODEL if builder.model else _ANCHOR_REACH)
         self._blocks = with_anchors(self._text, structure(self._document), reach)
         self._ends = [block.end for block in self._blocks]
+        self._links = LinkScanner(self._document)
         self._lead_ins = lead_ins(self._text, self._blocks)
 
-    def top(self, about: FrontMatter) -> Node:
-        """Build the tree, and return its top node."""
-        leaves = []
+    def top(self, about: FrontMatter, earlier: EarlierAtoms) -> Node:
+        """Build the tree, and return its top node. Passages and sections take their ids from `earlier` if they can."""
+        nodes, leaves = [], []
         spans = [(start, end, self._blocks_in(start, end)) for start, end in self._spans()]
         paths = [_path(blocks, start, end) for start, end, blocks in spans]
         named = {path[: depth + 1] for path in paths for depth in range(len(path))}
@@ -82,6 +86,10 @@ class DocumentTree:
             # A section that is too small for a passage of its own is named in the context of the one that holds it.
             others = [it.path[-1] for it in blocks if it.shape == "heading" and it.path not in named]
             node.context = "; ".join(filter(None, [node.context, *map(self._builder.dialect.title, others)]))
+            nodes.append(node)
+        # Groups depend on their passages' ids, so those are settled first.
+        earlier.rename_passages(nodes)
+        for node, (start, _, blocks), path in zip(nodes, spans, paths, strict=True):
             may_move = not blocks[0].opens or blocks[0].start < start
             leaves.append(
                 Leaf(path, PendingNode(node.id, "", partial(self._rewrite_with_model, node), may_move=may_move))
@@ -91,6 +99,9 @@ class DocumentTree:
         title = about.name or self._document.subject or branch.title
         if top.children:
             top.id = self._builder.ids.top()
+        earlier.rename_sections(top)
+        for node in top.walk():
+            node.globs, node.always_applies = about.globs, about.always_applies and not node.children
         if top.children or about.description:
             title = title or ("" if "name" in top.written_by else self._file.stem)
         if title:
@@ -140,6 +151,8 @@ class DocumentTree:
         title = titles[-1] if titles else ""
         node.context, node.continues = " > ".join(titles), blocks[0].lead.rstrip() if start > blocks[0].start else ""
         passage = extract.PassageSpan(self._text, blocks, start, end, self._lead_ins, dialect)
+        node.checksum = checksum(printable(node.text))
+        self._links.scan(passage, node)
         terms = "" if title and is_headed else extract.key_terms(" ".join(passage.plain()), title)
         name = f"{title}: {terms}" if title and terms else title or terms.capitalize() or self._file.name
         node.name = self._builder.as_name(name)

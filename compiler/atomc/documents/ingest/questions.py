@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from atomc.documents.ingest.node import Node
 from atomc.documents.ingest.normalization import printable
 from atomc.documents.ingest.requests import InvalidReplyError, ModelClient, Question
 
+T = TypeVar("T")
 _TEXT = {"type": "string"}
 _GROUPS = {"type": "array", "items": {"type": "array", "items": {"type": "integer"}}}
 _LONGEST = {"name": 100, "summary": 400, "context": 2000}
@@ -22,6 +23,12 @@ class ModelQuestions:
         self._client = client
         self._source = source
         self._count = count
+        self.has_fallbacks = False
+
+    def _ask(self, question: Question, accept: Callable[[dict[str, Any]], T]) -> T | None:
+        answer = self._client.ask(self.name, question, accept, self._source)
+        self.has_fallbacks |= answer is None
+        return answer
 
     def topic_end(self, window: str, earliest: int, context: str) -> int | None:
         """Ask for the offset, past `earliest`, at which the first topic ends. 0 means that it goes on."""
@@ -39,9 +46,7 @@ class ModelQuestions:
             return next(end for end in ends if end >= earliest)
 
         keys = {"ends": {"type": "boolean"}, "phrase": _TEXT}
-        return self._client.ask(
-            self.name, Question("boundary", {"text": window}, keys, 120, context, tries=2), accept, self._source
-        )
+        return self._ask(Question("boundary", {"text": window}, keys, 120, context, tries=2), accept)
 
     def passage(self, text: str, context: str) -> dict[str, str] | None:
         """Ask for a passage's `name`, `summary` and `rewrite`."""
@@ -54,7 +59,7 @@ class ModelQuestions:
 
         keys = dict.fromkeys(("name", "summary", "rewrite"), _TEXT)
         question = Question("passage", {"text": text}, keys, self._count(text) * 2 + 200, context)
-        return self._client.ask(self.name, question, accept, self._source)
+        return self._ask(question, accept)
 
     def groups(self, nodes: Sequence[Node], context: str) -> list[int] | None:
         """Ask how to group consecutive nodes, and return the sizes of the groups."""
@@ -68,18 +73,18 @@ class ModelQuestions:
             return [len(group) for group in groups]
 
         question = Question("groups", {"parts": _parts(nodes)}, {"groups": _GROUPS}, 40 + 8 * len(nodes), context)
-        return self._client.ask(self.name, question, accept, self._source)
+        return self._ask(question, accept)
 
     def section(self, children: Sequence[Node], context: str) -> dict[str, str] | None:
         """Ask for a section's `name`, `summary` and `context`."""
         keys = dict.fromkeys(("name", "summary", "context"), _TEXT)
         question = Question("section", {"parts": _parts(children)}, keys, 500, context)
-        return self._client.ask(self.name, question, _texts, self._source)
+        return self._ask(question, _texts)
 
     def page(self, image: bytes) -> str | None:
         """Ask for the text in the image of a page."""
         question = Question("page", {}, {"text": _TEXT}, PAGE_TOKENS, image=image)
-        return self._client.ask(self.name, question, lambda reply: printable(reply["text"]).strip(), self._source)
+        return self._ask(question, lambda reply: printable(reply["text"]).strip())
 
 
 def _parts(nodes: Sequence[Node]) -> list[str]:

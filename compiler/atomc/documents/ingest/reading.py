@@ -1,8 +1,10 @@
 """Reading the documents of a run, and naming the folder that each one's atoms go in."""
 
+import hashlib
+import json
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -12,9 +14,10 @@ from atomc.documents.includes.expansion import Expansion
 from atomc.documents.includes.files import ProjectFiles
 from atomc.documents.ingest.locations import SkippedLines, skipped_lines
 from atomc.documents.ingest.node import short_hash, short_slug
+from atomc.documents.ingest.normalization import NormalisedDocument
 from atomc.documents.ingest.options import IngestOptions
 from atomc.documents.ingest.pages import HIERARCHY
-from atomc.documents.ingest.sidecar import IngestedDocument, IngestKey
+from atomc.documents.ingest.sidecar import IngestKey
 from atomc.documents.readers import finding
 from atomc.documents.readers.loading import Loader
 from atomc.documents.readers.registry import Readers
@@ -30,14 +33,19 @@ _GENERIC_NAMES = ("skill", "readme", "index", "agents", "claude")
 
 
 class IngestTask(NamedTuple):
-    """Holds a document to ingest and the folder for its atoms, with a PDF's bytes if a vision model reads it."""
+    """Holds a document to ingest, with a PDF's bytes if a vision model reads it."""
 
     document: Document
-    folder: str
     pdf: bytes
     skipped: SkippedLines
     #: As in `Expansion`.
     line_numbers: Sequence[int]
+    #: The digest of its content with all that it includes, whatever its path and line ends.
+    digest: str
+
+    @property
+    def key(self) -> IngestKey:
+        return IngestKey(self.document.source, self.document.message_id)
 
 
 class IngestReader:
@@ -71,18 +79,20 @@ class IngestReader:
             return False
         if not _is_within(source, map(self._source, self._options.paths)):
             return not self._options.is_whole_scope
-        path = self.home / source
-        if _is_missing(path) or _is_within(source, self._ignored):
+        if self.is_missing(source) or _is_within(source, self._ignored):
             return False
-        return bool(self._readers.missing_extra(path)) or not self._options.is_whole_scope
+        return bool(self._readers.missing_extra(Path(source))) or not self._options.is_whole_scope
+
+    def is_missing(self, source: str) -> bool:
+        return source != finding.STDIN and _is_missing(self.home / source)
 
     def _is_excluded(self, source: str) -> bool:
         globs = [*self._options.exclude]
         return bool(globs) and matches_any(globs, relative_path(self.home / source, self._config.root))
 
-    def tasks(self, earlier: Mapping[IngestKey, IngestedDocument], outputs: Iterable[Path]) -> Iterator[IngestTask]:
+    def tasks(self, outputs: Iterable[Path]) -> Iterator[IngestTask]:
         """Yield a task for each document. Files in `outputs` are ingest's own, and are skipped."""
-        taken, seen = {it.folder for it in earlier.values()}, set[IngestKey]()
+        seen = set[IngestKey]()
         own = [_real(folder) for folder in outputs]
         for found in finding.files_in(self._options.paths, self.passed_over, (INDEX, HIERARCHY), self._readers):
             source = self._source(Path(found.file) if isinstance(found, Diagnostic) else found)
@@ -98,14 +108,12 @@ class IngestReader:
                         key = IngestKey(key.source, f"{key.message_id} {short_hash(document.text)}")
                     if key not in seen:
                         seen.add(key)
-                        folder = earlier[key].folder if key in earlier else _folder_name(document, key, taken)
-                        taken.add(folder)
                         expansion = Expansion(document._replace(source=shown(found)), found, self._files)
                         for warning in expansion.warnings:
                             is_moved = warning.file == shown(found) and warning.line >= skipped.first
                             self._report(warning._replace(line=warning.line + skipped.length) if is_moved else warning)
                         document = expansion.document._replace(source=key.source, message_id=key.message_id)
-                        yield IngestTask(document, folder, pdf, skipped, expansion.line_numbers)
+                        yield IngestTask(document, pdf, skipped, expansion.line_numbers, _digest(document, pdf))
         self._ignored = {self._source(it) for it in self.passed_over if self._is_ignored(it)}
         self.passed_over[:] = [it for it in self.passed_over if it.suffix != ".prime" and _real(it) not in own]
 
@@ -147,6 +155,11 @@ class IngestReader:
             self._report(found)
 
 
+def _digest(document: Document, pdf: bytes) -> str:
+    normal = NormalisedDocument(document).document._replace(source="")
+    return hashlib.sha256(json.dumps(normal).encode() + pdf).hexdigest()[:16]
+
+
 def _is_within(source: str, paths: Iterable[str]) -> bool:
     return any(f"{source}/".startswith(f"{path}/".removeprefix("./")) for path in paths)
 
@@ -164,7 +177,7 @@ def _is_missing(path: Path) -> bool:
     return False
 
 
-def _folder_name(document: Document, key: IngestKey, taken: set[str]) -> str:
+def folder_name(document: Document, taken: Collection[str]) -> str:
     """Name a new document's folder after its subject or file, with a hash if the name may not be unique."""
     path = PurePosixPath(document.source)
     words = document.subject or (
@@ -172,4 +185,4 @@ def _folder_name(document: Document, key: IngestKey, taken: set[str]) -> str:
     )
     name = short_slug(words) or "document"
     is_free = name not in taken and name != "all" and not document.message_id and not id_fault(f"@a/{name}")
-    return name if is_free else f"{name}-{short_hash(unicode_name(key.source), key.message_id or '')}"
+    return name if is_free else f"{name}-{short_hash(unicode_name(document.source), document.message_id or '')}"

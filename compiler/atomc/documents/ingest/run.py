@@ -1,9 +1,10 @@
 """Running ingest: build a tree for each document, several at a time, and then one root over all of them."""
 
 import contextlib
+import json
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import partial
 from itertools import islice
@@ -13,22 +14,27 @@ from atomc.documents.budget import ADAPTIVE_LARGEST
 from atomc.documents.dialects.markdown import Markdown
 from atomc.documents.document import Document
 from atomc.documents.ingest import pages, sidecar
-from atomc.documents.ingest.front_matter import FrontMatter, front_matter
+from atomc.documents.ingest.atom_text import derived_atom
+from atomc.documents.ingest.folders import collections
+from atomc.documents.ingest.front_matter import front_matter
+from atomc.documents.ingest.identity import EarlierAtoms, earlier_documents, replacements
 from atomc.documents.ingest.journal import Journal
+from atomc.documents.ingest.links import LinkResolver
 from atomc.documents.ingest.locations import locations
-from atomc.documents.ingest.node import IdAllocator, Node
+from atomc.documents.ingest.node import IdAllocator, Node, short_hash
 from atomc.documents.ingest.normalization import NormalisedDocument
 from atomc.documents.ingest.options import IngestOptions, IngestResult
 from atomc.documents.ingest.passages import DocumentTree, passage_chunking
 from atomc.documents.ingest.questions import PAGE_TOKENS, ModelQuestions
-from atomc.documents.ingest.reading import IngestReader, IngestTask
+from atomc.documents.ingest.reading import IngestReader, IngestTask, folder_name
 from atomc.documents.ingest.requests import ModelClient
-from atomc.documents.ingest.sidecar import IngestedDocument
-from atomc.documents.ingest.sources import ScopeFolder, atom_source
+from atomc.documents.ingest.sidecar import IngestedDocument, Sidecar
+from atomc.documents.ingest.sources import ScopeFolder
 from atomc.documents.ingest.tree import PendingNode, SectionBuilder
 from atomc.documents.readers.loading import paged
 from atomc.documents.structure import dialect_of
 from atomc.language.ids import checked_scope
+from atomc.language.ingested import COLLECTIONS, SIDECAR
 from atomc.models.chat import Chat
 from atomc.models.server import Server
 from atomc.support.config import Config
@@ -40,10 +46,11 @@ from atomc.support.folders import default_source
 from atomc.support.progress import Progress, unwatched
 
 _STATE = ".ingest"
-_SIDECAR = f"{_STATE}/documents.json"
 #: The folder of the sections above the documents. No document's slug has an underscore.
 _ROOT_FOLDER = "_all"
 _CONCURRENT_DOCUMENTS = 4
+#: Raise this when a release makes other atoms of the same document, so that unchanged documents are ingested again.
+_RULES_VERSION = 1
 
 
 def ingest(
@@ -59,10 +66,12 @@ def ingest(
     return _Run(config, options._replace(scope=checked_scope(options.scope)), report).run(progress)
 
 
-class _BuiltDocument(NamedTuple):
-    top: Node
-    #: The text of each atom's source file, by stem.
-    sources: dict[str, str]
+class _Job(NamedTuple):
+    """A document that needs a new tree, the folder for its atoms, and the atoms that it had."""
+
+    task: IngestTask
+    folder: str
+    earlier: EarlierAtoms
 
 
 class _Run:
@@ -75,9 +84,10 @@ class _Run:
         self._root = (options.out or default_source(config)) / options.scope
         self._state = self._root / _STATE
         self._folder = OwnedFolder(self._root)
-        self._sources = ScopeFolder(self._folder, force=options.force, check=options.check)
+        self._sources = ScopeFolder(self._folder, options, self._report)
         self.reader = IngestReader(config, self._chunking, options, self._report)
         self.counts: Counter[str] = Counter()
+        self._unchanged: list[IngestedDocument] = []
 
     def _report(self, found: Diagnostic) -> None:
         self._diagnostics.append(found)
@@ -87,30 +97,33 @@ class _Run:
     def run(self, progress: Progress) -> IngestResult:
         check = self._options.check
         tree = None if check else self._options.tree
-        OwnedFolder(self._root.parent).refuse_links([f"{self._options.scope}/{_SIDECAR}"])
+        OwnedFolder(self._root.parent).refuse_links([f"{self._options.scope}/{SIDECAR}"])
         lock = locked(self._root, create=False, shared=True) if check else self._folder.open()
         with lock, contextlib.ExitStack() as stack:
             if tree:
                 if os.path.realpath(tree) != os.path.realpath(self._root):
                     stack.enter_context(locked(tree))
                 pages.earlier_files(tree)  # Refuses an unusable folder before any work is done.
-            self.reader.home, stored = sidecar.load(self._root / _SIDECAR, self._config.root)
-            earlier = {it.key: it for it in stored}
+            earlier = sidecar.load(self._root / SIDECAR, self._config.root)
+            self.reader.home = earlier.home
             self._connect(stack)
-            tasks = self.reader.tasks(earlier, filter(None, (self._root, self._options.tree)))
-            done = {it.key: it for it in self._ingest_documents(tasks, progress)}
-            kept = [it for it in stored if it.key not in done and self.reader.keeps_atoms(it.source)]
+            built = self._build_all(self._jobs(earlier.documents), progress)
+            done = {it.folder: it for it in (*self._unchanged, *built)}
+            keys = {it.key for it in done.values()}
+            others = [it for it in earlier.documents if it.folder not in done and it.key not in keys]
+            kept = [it for it in others if self.reader.keeps_atoms(it.source)]
             documents = sorted([*kept, *done.values()], key=lambda it: (it.source, it.folder))
-            self._remove_gone(stored, {it.folder for it in documents})
-            root = self._write_root(documents)
-            if documents or self._state.exists():
-                self._write_state(_SIDECAR, sidecar.encode(self._root / _SIDECAR, self.reader.home, documents))
+            root = self._write(documents, {it.folder: it.top for it in built}, earlier)
             if tree and root:
                 for document in kept:
                     self._sources.restore_texts(document.folder, document.top)
                 pages.write_tree(tree, root)
         if check:
-            self._report_stale([*stored, *documents])
+            self._report_stale([*earlier.documents, *documents])
+        self.counts.update(f"{node.kind}s" for it in done.values() for node in it.top.walk())
+        self.counts.update(documents=len(done))
+        atoms = self.counts["passages"] + self.counts["sections"] + self.counts["collections"]
+        self.counts["unchanged"] = atoms - self._sources.counts["written"]
         return IngestResult(
             self._root,
             [self._root / name for name in self._sources.written],
@@ -146,47 +159,103 @@ class _Run:
             # The window holds the context, a passage, a rewrite twice as long and a retry, in any model's tokens.
             window = max(2 * PAGE_TOKENS, (config.ingest_context_tokens + 3 * largest + 1200) * 4 // 3)
             self._client.chats = {name: Chat(server, name, window) for name in models}
-            self._write_state(f"{_STATE}/.gitignore", b"calls.jsonl\n")
+            self._sources.write_state(f"{_STATE}/.gitignore", b"calls.jsonl\n")
 
     def _model(self, name: str | None, source: str) -> ModelQuestions | None:
         return ModelQuestions(self._client, name, source, self._chunking.count) if name else None
 
-    def _ingest_documents(self, tasks: Iterator[IngestTask], progress: Progress) -> Iterator[IngestedDocument]:
-        """Build and save each document's tree. Threads suffice, as a model is mostly waited for."""
+    def _settings(self, task: IngestTask) -> str:
+        """Return a digest of all that a document's atoms depend on, besides its content."""
+        config = self._config
+        own = {key: value for key, value in vars(config).items() if key.startswith("ingest_") and "timeout" not in key}
+        places = task.document.source, task.skipped, task.line_numbers
+        parts = [_RULES_VERSION, self._options.scope, self._chunking, own, config.summary_ceiling, places]
+        return short_hash(json.dumps(parts, sort_keys=True), length=12)
+
+    def _is_unchanged(self, task: IngestTask, earlier: IngestedDocument) -> bool:
+        options = self._options
+        if options.force or (not options.check and (options.tree or earlier.has_fallbacks)):
+            return False
+        is_same = (task.digest, self._settings(task)) == (earlier.digest, earlier.settings)
+        return is_same and self._sources.seal(earlier.folder) == earlier.seal
+
+    def _changed_tasks(self, stored: Sequence[IngestedDocument]) -> Iterator[IngestTask]:
+        by_key = {it.key: it for it in stored}
+        for task in self.reader.tasks(filter(None, (self._root, self._options.tree))):
+            if task.key in by_key and self._is_unchanged(task, by_key[task.key]):
+                self._unchanged.append(by_key[task.key])
+            else:
+                yield task
+
+    def _jobs(self, stored: Sequence[IngestedDocument]) -> Iterator[_Job]:
+        """Yield a job for each new or changed document. One that was moved keeps its folder."""
+        tasks: Iterable[IngestTask] = self._changed_tasks(stored)
+        pairs: dict[int, IngestedDocument] = {}
+        if stored:
+            tasks = list(tasks)
+            unchanged = {it.key for it in self._unchanged}
+            keys, reader = {it.key for it in tasks}, self.reader
+            candidates = [
+                it
+                for it in stored
+                if it.key not in unchanged
+                and (it.key in keys or reader.is_missing(it.source) or not reader.keeps_atoms(it.source))
+            ]
+            pairs = earlier_documents(tasks, candidates, self._sources)
+        taken = {it.folder for it in stored}
+        unrecorded = self._sources.unrecorded(taken).items()
+        found = {source: folder for folder, source in unrecorded if not self.reader.is_missing(source)}
+        for at, task in enumerate(tasks):
+            if at in pairs:
+                folder, top = pairs[at].folder, pairs[at].top
+            else:
+                own = found.pop(task.document.source, "")
+                is_own = own and not task.document.message_id and own not in taken
+                folder, top = own if is_own else folder_name(task.document, taken | {*found.values()}), None
+            taken.add(folder)
+            yield _Job(task, folder, EarlierAtoms(self._sources, folder, top))
+
+    def _build_all(self, jobs: Iterator[_Job], progress: Progress) -> list[IngestedDocument]:
+        """Build each document's tree, or report why it has none. Threads suffice, as a model is mostly waited for."""
         workers = (self._config.jobs or _CONCURRENT_DOCUMENTS) if self._client.chats else 1
-        running: dict[Future[_BuiltDocument], IngestTask] = {}
+        running: dict[Future[IngestedDocument], str] = {}
+        built = []
         with ThreadPoolExecutor(workers) as executor:
             try:
                 while running := running | {
-                    executor.submit(self._build_document, it): it for it in islice(tasks, workers - len(running))
+                    executor.submit(self._build, it): it.task.key.source for it in islice(jobs, workers - len(running))
                 }:
                     for future in wait(running, 0.2, FIRST_COMPLETED).done:
-                        yield from self._save(running.pop(future), future)
+                        source = running.pop(future)
+                        try:
+                            built.append(future.result())
+                        except AtomcError as error:
+                            if error.diagnostics[0].code not in ("no-text", "maximum-too-small"):
+                                raise
+                            self.reader.fail(source, error.diagnostics)
                     calls = f" ({self._client.counts['calls']:,} calls)" if self._client.chats else ""
-                    progress(f"Documents{calls}", self.counts["documents"], None)
+                    progress(f"Documents{calls}", len(built), None)
             except BaseException:
                 self._client.stop.set()
                 raise
+        return built
 
-    def _build_document(self, task: IngestTask) -> _BuiltDocument:
+    def _build(self, job: _Job) -> IngestedDocument:
         """Split a document into passages and summarise them, without writing anything."""
+        task = job.task
         document, vision_models = self._read_with_vision(task) if task.pdf else (task.document, {})
         normal, source = NormalisedDocument(document), document.source
         if not normal.document.text.strip():
             raise AtomcError(diagnose("no-text", "this file has no text", Place(source)))
         model = self._model(self._config.ingest_model, source)
-        builder = SectionBuilder(
-            self._config,
-            IdAllocator(self._options.scope, task.folder),
-            source,
-            model,
-            self._chunking.count,
-            dialect_of(normal.document),
-        )
-        about = front_matter(normal.document.text)
-        top = DocumentTree(self._config, self._chunking, normal, builder, vision_models).top(about)
+        ids = IdAllocator(self._options.scope, job.folder)
+        builder = SectionBuilder(self._config, ids, source, model, self._chunking.count, dialect_of(normal.document))
+        tree = DocumentTree(self._config, self._chunking, normal, builder, vision_models)
+        top = tree.top(front_matter(normal.document.text), job.earlier)
         top.locations = locations(top, document, task.skipped, task.line_numbers)
-        return _BuiltDocument(top, {node.file_stem: atom_source(node, task.folder, about) for node in top.walk()})
+        has_unread_pages = bool(task.pdf) and len(vision_models) < len(document.pages)
+        has_fallbacks = has_unread_pages or bool(model and model.has_fallbacks)
+        return IngestedDocument(*task.key, job.folder, top, task.digest, self._settings(task), "", has_fallbacks)
 
     def _read_with_vision(self, task: IngestTask) -> tuple[Document, dict[int, str]]:
         """Read a PDF with the vision model. Also return the model's name for each page it read.
@@ -205,30 +274,52 @@ class _Run:
                 texts[at], vision_models[at + 1] = seen, model.name
         return paged(source, texts, is_markdown=True), vision_models
 
-    def _save(self, task: IngestTask, future: Future[_BuiltDocument]) -> Iterator[IngestedDocument]:
-        """Write a finished document's atoms, or report why it has none."""
-        try:
-            top, files = future.result()
-        except AtomcError as error:
-            if error.diagnostics[0].code not in ("no-text", "maximum-too-small"):
-                raise
-            self.reader.fail(task.document.source, error.diagnostics)
-            return
-        self._update(task.folder, files)
-        self.counts.update(["documents", *(f"{node.kind}s" for node in top.walk())])
-        yield IngestedDocument(task.document.source, task.document.message_id, task.folder, top)
+    def _write(self, documents: list[IngestedDocument], built: Mapping[str, Node], earlier: Sidecar) -> Node | None:
+        """Write all that changed, and then the sidecar. `built` has the new trees, by folder. Return the root."""
+        sources, tops = self._sources, {it.folder: it.top for it in earlier.documents}
+        current = {it.folder for it in documents}
+        changed = [folder for folder in tops if folder in built or folder not in current]
+        before = [(EarlierAtoms(sources, folder, tops[folder]), built.get(folder)) for folder in changed]
+        replaced = replacements(before, [built[folder] for folder in sorted(built)])
+        resolver = LinkResolver(documents)
+        documents = [self._write_document(it, resolver, it.folder in built, tops.get(it.folder)) for it in documents]
+        self._remove_gone(tops, current)
+        root = self._write_root(documents)
+        folders = collections(self._options.scope, documents, earlier)
+        sources.update(COLLECTIONS, folders.values())
+        self.counts["collections"] = len(folders)
+        if documents or self._state.exists():
+            live = {node.id for it in documents for node in it.top.walk()}
+            replaced |= {name: replaced.get(other, other) for name, other in earlier.replaced.items()}
+            replaced = {name: other for name, other in replaced.items() if name not in live}
+            ids = {path: atom.fields["id"] for path, atom in folders.items()}
+            record = Sidecar(earlier.home, documents, ids, replaced)
+            sources.write_state(SIDECAR, sidecar.encode(self._root / SIDECAR, record))
+        return root
 
-    def _update(self, folder: str, files: dict[str, str]) -> None:
-        for found in self._sources.update(folder, files):
-            self._report(found)
+    def _write_document(
+        self, document: IngestedDocument, resolver: LinkResolver, is_built: bool, earlier: Node | None
+    ) -> IngestedDocument:
+        """Write a document's atoms, or only its changed links if it was not built. Return it with its new seal."""
+        folder, relinked = document.folder, []
+        for node in document.top.passages():
+            if (linked := resolver.targets(node)) != node.linked:
+                node.linked = linked
+                relinked.append(node)
+        if is_built:
+            atoms = (derived_atom(node, folder) for node in document.top.walk())
+            return document._replace(seal=self._sources.update(folder, atoms, earlier))
+        if not relinked:
+            return document
+        self._sources.update_links(folder, relinked)
+        return document._replace(seal=self._sources.seal(folder) or document.seal)
 
-    def _remove_gone(self, stored: Sequence[IngestedDocument], current: set[str]) -> None:
+    def _remove_gone(self, recorded: Mapping[str, Node], current: set[str]) -> None:
         """Remove the atoms of documents that are gone, including those that an interrupted run wrote."""
-        recorded = {it.folder for it in stored}
-        unrecorded = self._sources.unrecorded(recorded | current)
+        unrecorded = self._sources.unrecorded(recorded.keys() | current)
         abandoned = {folder for folder, source in unrecorded.items() if not self.reader.keeps_atoms(source)}
-        for folder in sorted((recorded - current) | abandoned):
-            self._update(folder, {})
+        for folder in sorted((recorded.keys() - current) | abandoned):
+            self._sources.update(folder, [], recorded.get(folder))
 
     def _write_root(self, documents: list[IngestedDocument]) -> Node | None:
         """Write the sections above the documents, and return the root of the whole tree."""
@@ -242,12 +333,9 @@ class _Run:
             root = builder.section_over(branches, scope[1:], ()).make()
             above = [node for node in root.walk() if not node.source]
             root.id = builder.ids.top() if above else root.id
-        self._update(_ROOT_FOLDER, {node.file_stem: atom_source(node, "", FrontMatter()) for node in above})
+        self._sources.update(_ROOT_FOLDER, [derived_atom(node, "") for node in above])
         self.counts["sections"] += len(above)
         return root
-
-    def _write_state(self, name: str, data: bytes) -> None:
-        self._sources.apply(self._folder.plan({name: data}, (), lambda _: True), _STATE)
 
 
 def _identity(node: Node) -> Node:

@@ -27,7 +27,8 @@ class Outlines:
     def __init__(self, generation: Generation) -> None:
         #: Each atom's id, by its row number.
         self.ids = {key.number: key.id for key in generation.documents()}
-        sections = {card.id: card for card in generation.labelled_cards("kind:section") if is_outline(card)}
+        cards = (card for kind in ("section", "collection") for card in generation.labelled_cards(f"kind:{kind}"))
+        sections = {card.id: card for card in cards if is_outline(card)}
         #: The row numbers of the atoms that only summarise others.
         self.sections = {number for number, atom_id in self.ids.items() if atom_id in sections}
         self._positions: dict[str, DocumentPosition] = {}

@@ -8,6 +8,7 @@ from atomc.documents.budget import Sizes
 from atomc.documents.chunking import Chunking
 from atomc.documents.document import Document
 from atomc.documents.fragments import fragment_blocks, plain_text
+from atomc.language.ingested import is_folder_collection
 from atomc.language.links import REFERENCE
 from atomc.retrieval.card import Card, Origin
 from atomc.retrieval.index.prepare import Pending, Prepared, search_fields
@@ -39,6 +40,8 @@ def prepare_parts(batch: Sequence[Pending]) -> list[Prepared]:
 
 def is_outline(card: Card) -> bool:
     """Return whether an atom only summarises the passages below it. A search finds it, but no context has it."""
+    if card.origin and is_folder_collection(card.kind, card.origin.file):
+        return True
     return card.kind == "section" and bool(card.targets("includes"))
 
 

@@ -22,7 +22,10 @@ class Texts:
         text = self._catalogue.folder.text(atom_id, level).rstrip("\n") + "\n"
         if level != "full" or f"`{atom_id}`" not in text:
             text += f"\n`{atom_id}` ({level})\n"
-        for other in self._catalogue.card(atom_id).targets("contradicts"):
+        card = self._catalogue.card(atom_id)
+        if card.origin and card.origin.conflict and card.origin.conflict not in text:
+            text += f"\n{card.origin.conflict_mark}"
+        for other in card.targets("contradicts"):
             if other in self._catalogue:
                 text += f"\n**Disputed:** this contradicts `{other}`.\n"
         return text

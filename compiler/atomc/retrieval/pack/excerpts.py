@@ -43,7 +43,7 @@ class Excerpts(NamedTuple):
             opening = passage.opening(
                 start, with_heading=passage.heading(start) != heading, is_marked=ending.endswith(f"{CUT}\n")
             )
-            yield ("\n" if ending else "") + opening
+            yield ("\n" if ending else "") + passage.origin.conflict_mark + opening
             for piece, following in zip(run, [*run[1:], None], strict=True):
                 ending = _gap(piece, following) or "" if following else piece.passage.closing(piece.stretch.end) + "\n"
                 yield piece.text + ending
@@ -82,7 +82,8 @@ def _gap(first: Piece, second: Piece) -> str | None:
         between = one.full[first.stretch.end : second.stretch.start]
         return None if between.strip() else between
     is_whole_way = first.stretch.end == one.whole.end and second.stretch.start == other.whole.start
-    if not is_whole_way or one.position.following != other.id:
+    # A passage in conflict stands apart, so that its mark applies to it alone.
+    if not is_whole_way or one.position.following != other.id or one.origin.conflict or other.origin.conflict:
         return None
     last, following = first.lines[1], second.lines[0]
     if last and following:
