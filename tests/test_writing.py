@@ -69,7 +69,8 @@ def prepare_update(project, writer):
     run(project, writer)
     set_inputs(project, writer, "Wax", "new")
     shutil.copytree("out", "before")
-    if not writer.command.startswith("fmt"):
+    # Ingest's ids depend on its earlier output.
+    if not writer.command.startswith(("fmt", "ingest")):
         shutil.rmtree("out")
     run(project, writer)
     clean = tree("out")
@@ -140,6 +141,12 @@ def test_a_killed_first_run_leaves_nothing_behind_when_the_input_changes(project
     set_inputs(project, writer, "Wax", "new")
     run(project, writer)
     clean = tree("out")
+    shutil.rmtree("out")
+    # Once ingest has recorded its ids, they stay.
+    for word, other in (("Oil", "old"), ("Wax", "new")):
+        set_inputs(project, writer, word, other)
+        run(project, writer)
+    updated = tree("out")
     for step in count():
         shutil.rmtree("out")
         set_inputs(project, writer, "Oil", "old")
@@ -147,7 +154,7 @@ def test_a_killed_first_run_leaves_nothing_behind_when_the_input_changes(project
             break
         set_inputs(project, writer, "Wax", "new")
         run(project, writer)
-        assert tree("out") == clean, step
+        assert tree("out") in (clean, updated), step
     assert step > 2
 
 
@@ -274,7 +281,7 @@ def test_ingest_names_a_folder_that_it_cannot_read_and_keeps_its_atoms(monkeypat
             assert "docs/sub:1:1: error[unreadable]" in run(project, WRITERS["ingest"], status=1).stderr
 
         in_child(goes_on)
-        assert sorted(os.listdir("out/@t")) == [".ingest", "_all", "a", "b", "c"]
+        assert sorted(os.listdir("out/@t")) == [".ingest", "_all", "_folders", "a", "b", "c"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
@@ -284,8 +291,8 @@ def test_names_that_are_not_utf8(project):
     for name in names:
         project.write(f"docs/{name}.md", "---\ndescription: For gates\n---\n1.")
     command = ("ingest", "docs", "--scope", "d", "--tree", "tree")
-    assert "4 written" in project.run(*command).stdout
-    assert "0 written, 4 unchanged." in project.run(*command).stdout
+    assert "5 written" in project.run(*command).stdout
+    assert "0 written, 5 unchanged." in project.run(*command).stdout
     project.run("compile", "--strict")
     assert project.meta("a")["file"] == r"caf\xe9.prime"
     assert "Oil the hinges" in project.run("show", "@t/a").stdout

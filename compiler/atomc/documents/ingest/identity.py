@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from atomc.documents.ingest.matching import Traits, best_pairs, scores, word_pairs
 from atomc.documents.ingest.node import Node
+from atomc.documents.ingest.overlay import StoredAtom
 from atomc.documents.ingest.reading import IngestTask
 from atomc.documents.ingest.sidecar import IngestedDocument
 from atomc.documents.ingest.sources import ScopeFolder
@@ -26,12 +27,12 @@ class _Passage(NamedTuple):
 class EarlierAtoms:
     """The passages and sections that a document had."""
 
-    def __init__(self, sources: ScopeFolder, folder: str, top: Node | None) -> None:
+    def __init__(self, atoms: Iterable[StoredAtom], top: Node | None) -> None:
         self.top = top
         self.passages = {it.id: _Passage(it.checksum, it.context, "") for it in top.passages()} if top else {}
         # After an interruption, the files are newer than the sidecar.
-        for atom in sources.atoms_in(folder):
-            if atom.kind == "passage" and f"/passage-{folder}-" in atom.text("id"):
+        for atom in atoms:
+            if atom.kind == "passage" and f"/passage-{atom.folder}-" in atom.text("id"):
                 passage = _Passage(atom.base.get("text", ""), atom.text("context"), atom.text("text"))
                 self.passages[atom.text("id")] = passage
 

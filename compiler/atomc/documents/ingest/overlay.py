@@ -1,6 +1,7 @@
 """Merging what ingest makes of a document with what a person changed in the atom's file, field by field."""
 
 from collections.abc import Mapping
+from pathlib import PurePosixPath
 from typing import Any
 
 from atomc.documents.ingest import migration
@@ -38,6 +39,7 @@ class StoredAtom:
         self._source = source
         self._header = found
         self._stem = stem
+        self.folder = PurePosixPath(source.name).parent.name
         self._atom = _atom_in(source, stem)
         self.kind = self._atom.kind
         self.fields: dict[str, Any] = {key: as_json(fields[0].value) for key, fields in self._atom.by_key.items()}

@@ -126,7 +126,7 @@ class _Run:
         self.counts["unchanged"] = atoms - self._sources.counts["written"]
         return IngestResult(
             self._root,
-            [self._root / name for name in self._sources.written],
+            [self._root / name for name in dict.fromkeys(self._sources.written)],
             [self._root / name for name in self._sources.removed],
             self._diagnostics,
             self.counts + self._sources.counts + self._client.counts + Counter(failed=self.reader.failures),
@@ -203,6 +203,7 @@ class _Run:
             ]
             pairs = earlier_documents(tasks, candidates, self._sources)
         taken = {it.folder for it in stored}
+        was_interrupted = not stored and (self._root / SIDECAR).exists()
         unrecorded = self._sources.unrecorded(taken).items()
         found = {source: folder for folder, source in unrecorded if not self.reader.is_missing(source)}
         for at, task in enumerate(tasks):
@@ -213,7 +214,7 @@ class _Run:
                 is_own = own and not task.document.message_id and own not in taken
                 folder, top = own if is_own else folder_name(task.document, taken | {*found.values()}), None
             taken.add(folder)
-            yield _Job(task, folder, EarlierAtoms(self._sources, folder, top))
+            yield _Job(task, folder, EarlierAtoms([] if was_interrupted else self._sources.atoms_in(folder), top))
 
     def _build_all(self, jobs: Iterator[_Job], progress: Progress) -> list[IngestedDocument]:
         """Build each document's tree, or report why it has none. Threads suffice, as a model is mostly waited for."""
@@ -279,8 +280,11 @@ class _Run:
         sources, tops = self._sources, {it.folder: it.top for it in earlier.documents}
         current = {it.folder for it in documents}
         changed = [folder for folder in tops if folder in built or folder not in current]
-        before = [(EarlierAtoms(sources, folder, tops[folder]), built.get(folder)) for folder in changed]
+        before = [(EarlierAtoms(sources.atoms_in(folder), tops[folder]), built.get(folder)) for folder in changed]
         replaced = replacements(before, [built[folder] for folder in sorted(built)])
+        if built and not (tops or self._options.check or sources.unrecorded(())):
+            # An empty sidecar tells an interrupted first run, whose ids nobody holds, from a lost sidecar.
+            sources.write_state(SIDECAR, sidecar.encode(self._root / SIDECAR, earlier))
         resolver = LinkResolver(documents)
         documents = [self._write_document(it, resolver, it.folder in built, tops.get(it.folder)) for it in documents]
         self._remove_gone(tops, current)
@@ -309,10 +313,8 @@ class _Run:
         if is_built:
             atoms = (derived_atom(node, folder) for node in document.top.walk())
             return document._replace(seal=self._sources.update(folder, atoms, earlier))
-        if not relinked:
-            return document
         self._sources.update_links(folder, relinked)
-        return document._replace(seal=self._sources.seal(folder) or document.seal)
+        return document._replace(seal=self._sources.seal(folder) or document.seal) if relinked else document
 
     def _remove_gone(self, recorded: Mapping[str, Node], current: set[str]) -> None:
         """Remove the atoms of documents that are gone, including those that an interrupted run wrote."""

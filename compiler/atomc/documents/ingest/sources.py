@@ -160,7 +160,9 @@ class ScopeFolder:
         if name not in self._stored:
             data = self._originals[name] = self._folder.read(name)
             try:
-                self._stored[name] = StoredAtom(decode(data or b"", self._folder.place(name).file), Path(name).stem)
+                self._stored[name] = StoredAtom(
+                    decode(data or b"", Path(self._folder.root, name).as_posix()), Path(name).stem
+                )
             except (ParseError, LookupError):
                 self._stored[name] = None
         return self._stored[name]
