@@ -12,12 +12,21 @@ from atomc.support.text.prose import ELLIPSIS
 #: The fields that full leaves out where they only repeat other words of it.
 REPEATING = ("name", "summary", "description", "context")
 HEADING_SEPARATOR = " > "
+#: Joins the titles of small sections that share a passage.
+TITLE_SEPARATOR = "; "
 
-_MARKUP = re.compile(r"\]\([^()\s]*\)|!\[|</?[a-z]{1,12}(?: [^<>\n]{0,300})?/?>|(?m:^[ \t>#]+)")
+_MARKUP = re.compile(
+    r"""
+    \]\([^()\s]*\) | !\[ | </?[a-z]{1,12}(?:\ [^<>\n]{0,300})?/?> | (?m:^[ \t>#=]+)  # Markdown, HTML and headings
+    | :[a-z:]{1,20}:(?=`) | <[^<>\n]{1,300}>(?=`)  # reStructuredText: a role, and its target
+    | (?:xref:|link:|https?://)[^\s\[]{1,300}(?=\[) | \[\.[a-z]{1,20}\]  # AsciiDoc: a link's target, and a role
+    """,
+    re.VERBOSE,
+)
 _WORD_OR_SIGN = re.compile(r"[^\W_]+|[^\w\s*`\[\]]")
 
 
-class Passage(NamedTuple):
+class PassageText(NamedTuple):
     text: str
     #: The table header or opening fence that the text continues, with its line break, or "".
     opening: str
@@ -29,12 +38,12 @@ class PassageLayout(NamedTuple):
     sections: list[Section]
 
 
-def passage_of(atom: Atom) -> Passage | None:
+def passage_of(atom: Atom) -> PassageText | None:
     """Return a passage's text, or None for another kind, or if `text` or `continues` is not a single string."""
     if atom.kind != "passage":
         return None
     text, continues = _verbatim(atom, "text"), _verbatim(atom, "continues")
-    return Passage(text, continues and f"{continues}\n") if text and continues is not None else None
+    return PassageText(text, continues and f"{continues}\n") if text and continues is not None else None
 
 
 def _verbatim(atom: Atom, key: str) -> str | None:
@@ -59,13 +68,13 @@ def repeats(value: str, known: str) -> bool:
     return not own.isspace() and own in known
 
 
-def join_opening(passage: Passage, parts: dict[str, Part]) -> None:
+def join_opening(passage: PassageText, parts: dict[str, Part]) -> None:
     """Move `continues` to the start of `text`, where it makes a whole table or code block."""
     if parts.pop("continues", None):
         parts["text"] = parts["text"]._replace(blocks=as_typed(passage.opening + passage.text))
 
 
-def lay_out(atom: Atom, passage: Passage, lead: str, parts: list[Part]) -> PassageLayout:
+def lay_out(atom: Atom, passage: PassageText, lead: str, parts: list[Part]) -> PassageLayout:
     """Return what the template of full receives. `parts` are the atom's fields, in order."""
     known = words(passage.text)
     rest = {part.key: part for part in parts}
@@ -78,7 +87,7 @@ def lay_out(atom: Atom, passage: Passage, lead: str, parts: list[Part]) -> Passa
     source, headings = take("source"), [title for title in take("context").split(HEADING_SEPARATOR) if title]
     is_named = any(_is_line(atom.name, text) for text in (passage.text, "\n".join(headings)))
     heading = "" if is_named or source.endswith(f"/{atom.name}") or source == atom.name else atom.name
-    while headings and (heading.startswith(f"{headings[-1]}: ") or _is_line(headings[-1], passage.text)):
+    while headings and (heading.startswith(f"{headings[-1]}: ") or _are_lines(headings[-1], passage.text)):
         headings.pop()
     if f"/passage-{atom.text('domain')}-" in atom.id and len(atom.words("domain")) == 1:
         take("domain")
@@ -96,6 +105,11 @@ def lay_out(atom: Atom, passage: Passage, lead: str, parts: list[Part]) -> Passa
     return PassageLayout(heading, "" if repeats(lead, known) else lead, sections)
 
 
+def _are_lines(titles: str, text: str) -> bool:
+    """Return whether a title is a line of a text, or else each of the titles that it joins."""
+    return _is_line(titles, text) or all(_is_line(title, text) for title in titles.split(TITLE_SEPARATOR))
+
+
 def _is_line(title: str, text: str) -> bool:
     """Return whether a title is a whole line of a text, or the start of one if the title is cut short."""
     own = words(title.removesuffix(ELLIPSIS))
@@ -106,7 +120,7 @@ def _is_line(title: str, text: str) -> bool:
     return any(line.startswith(own) if title.endswith(ELLIPSIS) else line == own for line in lines)
 
 
-def _closing_fence(passage: Passage, part: Part) -> str:
+def _closing_fence(passage: PassageText, part: Part) -> str:
     """Return the line that the text's blocks gained to close an open fence, with its line break, or ""."""
     rendered = "".join(block.lead + block.text for block in part.blocks).strip()
     is_longer = rendered.count("\n") > (passage.opening + passage.text).strip().count("\n")

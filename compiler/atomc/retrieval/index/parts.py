@@ -8,6 +8,7 @@ from atomc.documents.budget import Sizes
 from atomc.documents.chunking import Chunking
 from atomc.documents.document import Document
 from atomc.documents.fragments import fragment_blocks, plain_text
+from atomc.language.ingested import is_folder_collection
 from atomc.language.links import REFERENCE
 from atomc.retrieval.card import Card, Origin
 from atomc.retrieval.index.prepare import Pending, Prepared, search_fields
@@ -39,6 +40,8 @@ def prepare_parts(batch: Sequence[Pending]) -> list[Prepared]:
 
 def is_outline(card: Card) -> bool:
     """Return whether an atom only summarises the passages below it. A search finds it, but no context has it."""
+    if card.origin and is_folder_collection(card.kind, card.origin.file):
+        return True
     return card.kind == "section" and bool(card.targets("includes"))
 
 
@@ -74,6 +77,9 @@ def headings_at(origin: Origin, block: Block) -> list[str]:
     inner = plain_text(origin.source, "", block.path[-1]) if block.path else ""
     if inner in headings:
         return headings[: headings.index(inner) + 1]
+    # Small sections share a passage, and their titles its last heading.
+    if headings and inner in (titles := headings[-1].split("; ")):
+        return list(dict.fromkeys([*(headings[:-1] or titles[:1]), inner]))
     return [*headings, inner] if inner else headings
 
 
