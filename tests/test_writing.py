@@ -77,7 +77,7 @@ def prepare_update(project, writer):
     set_inputs(project, writer, "Wax", "new")
     shutil.copytree("out", "before")
     # Ingest's ids depend on its earlier output.
-    if not writer.command.startswith(("fmt", "ingest")):
+    if not writer.command.startswith(("fmt", "ingest", "sync")):
         shutil.rmtree("out")
     run(project, writer)
     clean = tree("out")

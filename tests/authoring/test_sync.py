@@ -209,6 +209,15 @@ def test_removing_a_passage_breaks_only_what_requires_it(declared, verb, status)
     assert ("BREAKING: the id is removed, and `@t/a` requires it" in printed) == bool(status)
 
 
+def test_a_conflict_is_named_by_every_run_until_it_is_resolved(declared):
+    declared.run("sync")
+    [source] = Path("atoms/@h/beds").iterdir()
+    source.write_text(source.read_text().replace("    Water the roses at dawn", "    Water the roses at noon"))
+    declared.write("docs/beds.md", "# Beds\n\nWater the roses at dusk.\n")
+    for command in ("sync", "sync", "sync --check", "check"):
+        assert declared.run(*command.split()).output.count("warning[edited-atom]") == 1, command
+
+
 def test_the_gates_pass_on_real_documents(project, corpora):
     shutil.copytree(corpora / "libraries/docs/hatch", "docs")
     project.run("init")

@@ -21,7 +21,7 @@ BARE, QUOTED, IN_PROSE = "bare", "quoted", "in prose"
 # A reference that is not part of an email address, a path or a glob.
 _MENTION = re.compile(rf"(?<![\w/@.-])(?>{REFERENCE.pattern})(?![/*<{{$])")
 _QUOTES = ("STRING", "RAW", "BLOCK")
-_INGEST_HEADER = "// Made by atomc ingest "
+_INGEST_HEADER = re.compile(r"(?m)^// Made by atomc ingest \(")
 
 
 class Facts(NamedTuple):
@@ -39,7 +39,7 @@ class Facts(NamedTuple):
 
 def is_derived(atom: Atom) -> bool:
     """Return whether ingest made an atom, whether or not a person has edited it since."""
-    return atom.source.text.startswith(_INGEST_HEADER)
+    return _INGEST_HEADER.search(atom.source.text, 0, atom.node.start) is not None
 
 
 def facts_of(atom: Atom, outline: Outline) -> Facts:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from atomc.build.projections.claim import Claim
 from atomc.build.projections.parts import Outline
 from atomc.language.atom import Atom
-from atomc.language.ingested import CONFLICT, describe_conflict, is_folder_collection
+from atomc.language.ingested import CONFLICT, describe_conflict
 from atomc.language.syntax.tree import Scalar, scalars
 from atomc.support.config import Config
 from atomc.support.diagnostics import Diagnostic, quoted
@@ -60,8 +60,7 @@ def check_conflict(atom: Atom) -> Iterator[Diagnostic]:
 
 
 def check_length(atom: Atom, tokens: int, config: Config) -> Iterator[Diagnostic]:
-    # A passage's size is limited by the chunker's settings instead, and a folder's collection by the folder.
-    is_exempt = atom.kind == "passage" or is_folder_collection(atom.kind, atom.source.name)
-    if tokens > _LONG_FULL_FACTOR * config.full_aim and not is_exempt:
+    # A passage's size is limited by the chunker's settings instead.
+    if tokens > _LONG_FULL_FACTOR * config.full_aim and atom.kind != "passage":
         message = f"full.md has {tokens:,} tokens, more than {_LONG_FULL_FACTOR} times the aim of {config.full_aim:,}"
         yield atom.diagnose("long-full", message, hint="split it into atoms that link to one another")
