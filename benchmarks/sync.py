@@ -6,6 +6,7 @@ It exits with 1 if an edit touches more than 15 files, or the median edit takes 
 The search mode is the environment's: with `ATOMC_SEARCH_MODE=lexical`, nothing is embedded.
 """
 
+import os
 import random
 import re
 import shutil
@@ -39,6 +40,13 @@ def main(documents: Path, scratch: Path) -> bool:
     def atomc(*arguments: str) -> float:
         return run(*ATOMC, *arguments, cwd=root, cache=scratch / "cache").seconds
 
+    # An installed package has its bytecode, so a small project's run makes that first.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["PYTHONPYCACHEPREFIX"] = str(scratch / "bytecode")
+    (scratch / "small").mkdir()
+    (scratch / "small/README.md").write_text("Oil the hinges.")
+    for command in ("init", "sync"):
+        atomc("-C", "../small", command)
     atomc("init")
     first = atomc("sync")
     print(f"first run      {first:6.2f} s")

@@ -214,8 +214,12 @@ def test_a_conflict_is_named_by_every_run_until_it_is_resolved(declared):
     [source] = Path("atoms/@h/beds").iterdir()
     source.write_text(source.read_text().replace("    Water the roses at dawn", "    Water the roses at noon"))
     declared.write("docs/beds.md", "# Beds\n\nWater the roses at dusk.\n")
-    for command in ("sync", "sync", "sync --check", "check"):
-        assert declared.run(*command.split()).output.count("warning[edited-atom]") == 1, command
+    for command, status in (("sync", 0), ("sync", 0), ("sync --check", 1), ("check --strict", 1)):
+        assert declared.run(*command.split(), status=status).output.count("[edited-atom]: conflict") == 1, command
+    assert "edited by hand" in declared.run("context", "water the roses").stdout
+    source.unlink()
+    declared.run("sync")
+    assert "at dusk" in declared.run("context", "water the roses").stdout
 
 
 def test_the_gates_pass_on_real_documents(project, corpora):

@@ -4,6 +4,7 @@ import os
 import re
 from bisect import bisect_left
 from collections import Counter
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -63,6 +64,7 @@ class _IndexSizes:
         self._compiled = unicode_name(selection.path_from(folder))
         by_size = sorted(selection.domains, key=lambda domain: len(selection.domains[domain]))
         self._order = [*reversed(by_size), *by_size, *by_size]
+        self._topics = cache(lambda domain: topics(selection.domains[domain], domain)[:_MAX_TOPICS])
         self.count = len(self._order) + 1
 
     def block(self, size: int) -> str:
@@ -73,7 +75,7 @@ class _IndexSizes:
                 full[domain] = [f"- `{card.id}`: {card.line}" for card in cards]
             elif detail[domain]:
                 has_ids = detail[domain] == _WITH_IDS
-                about = [f"`{card.id}`" for card in cards] if has_ids else topics(cards, domain)[:_MAX_TOPICS]
+                about = [f"`{card.id}`" for card in cards] if has_ids else self._topics(domain)
                 brief.append(f"- **{domain}** ({len(cards)}): {', '.join(about)}")
         unlisted = len(self._selection.domains) - len(detail)
         text = render("exports/agents.md.j2", compiled=self._compiled, brief=brief, full=full, unlisted=unlisted)
