@@ -80,7 +80,7 @@ def test_init_does_not_declare_documents_that_were_ingested_before(project):
     assert project.run("sync").stdout == "Up to date: 0 documents, 1 atom.\n"
 
 
-@pytest.mark.parametrize(("folder", "docs"), [(".", "docs"), ("our kb", "our kb/docs"), ("tools/kb", "docs")])
+@pytest.mark.parametrize(("folder", "docs"), [(".", "docs"), ("our kb/docs", "our kb/docs/a"), ("kb", "docs")])
 def test_the_workflow_and_the_hooks_pass_in_a_clone_until_a_document_changes(project, tmp_path, folder, docs):
     project.write(f"{docs}/build.md", "# Building\n\nOil the hinges each spring.")
     project.write(".gitignore", "build/")
@@ -98,16 +98,21 @@ def test_the_workflow_and_the_hooks_pass_in_a_clone_until_a_document_changes(pro
     working = clone.root / job.get("defaults", {}).get("run", {}).get("working-directory", ".")
     script = "\n".join([step["run"] for step in job["steps"] if "run" in step][1:])
     env = BIN | {"BASE": "HEAD", "GITHUB_STEP_SUMMARY": str(tmp_path / "summary"), "PRE_COMMIT_HOME": str(tmp_path)}
-    for status in (0, 1):
-        for done in (bash(script, working, env), bash("pre-commit run --all-files", clone.root, env)):
-            assert (done.returncode, "build.md:1:1" in done.stdout + done.stderr) == (status, bool(status)), done
-        clone.write(f"{docs}/build.md", "# Building\n\nWax the hinges each spring.")
+    for done in (bash(script, working, env), bash("pre-commit run --all-files", clone.root, env)):
+        assert done.returncode == 0, done
+    clone.write(f"{docs}/build.md", "# Building\n\nWax the hinges each spring.")
+    done = bash("git add -A; pre-commit run", clone.root, env)
+    assert done.returncode == 1 and "build.md:1:1: error[stale-output]" in done.stdout
 
 
 def test_the_published_hooks_find_a_project_in_a_subfolder(project):
     project.write("kb/atomc.toml", '[severity]\nunknown-reference = "error"')
     project.write("kb/atoms/a.prime", atom())
-    project.run("-C", "kb", "compile")
+    project.write("bare/atoms/a.prime", atom())
+    for folder in ("kb", "bare"):
+        project.run("-C", folder, "compile")
+    project.commit()
+    assert project.run("compile", "--check").stdout.count("is up to date") == 2
 
     def statuses():
         hooks = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())

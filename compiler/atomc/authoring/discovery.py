@@ -1,5 +1,6 @@
 """Finds a repository's documentation and agents' rule files by their usual names, for `init` to declare."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -40,9 +41,11 @@ class FoundDocuments(NamedTuple):
 
 
 def discover_documents(config: Config, top: Path) -> FoundDocuments:
-    """Search the project's folder or, if that has no documents, the whole repository at `top`."""
+    """Search the project's folder or, if that has no documents, the repository at `top`, unless that is a project."""
     root, src = config.root.resolve(), folders.default_source(config).resolve()
-    paths = sorted(_candidates(root, src)) or sorted(_candidates(top, src))
+    paths = sorted(_candidates(root, src))
+    if not paths and not (top / FILE_NAME).is_file():
+        paths = sorted(_candidates(top, src))
     files = [file for path in paths for file in _files(path)]
     return FoundDocuments(
         [relative_path(path, root) for path in paths],
@@ -55,11 +58,11 @@ def _candidates(top: Path, src: Path) -> Iterator[Path]:
     for listing in walk(top, hidden=_HIDDEN, ignore=IgnoreRules.above(top)):
         folder, name = top / listing.prefix, PurePosixPath(listing.prefix.lower())
         names = [entry.name for entry in listing.files]
-        is_foreign = listing.prefix and (FILE_NAME in names or (folder / ".git").exists())
+        is_foreign = listing.prefix and (FILE_NAME in names or os.path.exists(folder / ".git"))
         is_storable = unicode_name(listing.prefix) == listing.prefix
         if is_foreign or INDEX in names or folder == src or name.name in _SKIPPED or not is_storable:
             listing.folders.clear()
-        elif name.name in _DOCUMENT_FOLDERS or any(map(name.match, _RULE_FOLDERS)):
+        elif folder.name.lower() in _DOCUMENT_FOLDERS or any(map(name.match, _RULE_FOLDERS)):
             listing.folders.clear()
             if any(map(BUILT_IN.format_of, _files(folder))):
                 yield folder

@@ -71,7 +71,7 @@ def start_project(folder: Path, scope: str | None, package: str | None) -> Start
 
     def create(path: Path, template: str, propose: Callable[[str, str], str] | None = None) -> ProjectFile:
         text = render(f"init/{template}.j2", **variables)
-        is_new = _create(path, text.encode())
+        is_new = _create(path, text.encode(errors="backslashreplace"))
         return ProjectFile(path, is_new, propose(text, OwnedFolder(path.parent).text(path.name)) if propose else "")
 
     undeclared = render("init/documents.toml.j2", documents=[proposed]) if found.paths and not documents else ""

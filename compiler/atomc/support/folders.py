@@ -30,18 +30,19 @@ def locate_project(src: StrPath | None, out: StrPath | None, start: StrPath | No
 
 
 def projects_to_check() -> list[Path]:
-    """Return the working folder or, if it is in no project and has no sources, the projects below it.
+    """Return the working folder or, at the top of a repository that is not a project, the projects below it.
 
     pre-commit runs every hook at the top of the repository, wherever the project is.
     """
     here, found = Path(), []
-    if find_root(here) or default_source(load()).exists():
+    if find_root(here) or default_source(load()).exists() or not (here / ".git").exists():
         return [here]
     from atomc.support.files.gitignore import IgnoreRules
     from atomc.support.files.walk import walk
 
     for listing in walk(here, ignore=IgnoreRules.above(here)):
-        if any(entry.name == FILE_NAME for entry in listing.files):
+        has_usual_folders = {"atoms", "compiled"} <= {entry.name for entry in listing.folders}
+        if has_usual_folders or any(entry.name == FILE_NAME for entry in listing.files):
             found.append(here / listing.prefix)
             listing.folders.clear()
     return found or [here]
