@@ -180,10 +180,22 @@ def test_ids_survive_the_loss_of_the_sidecar(project, guide):
     guide.unlink()
     project.write("docs/manual.md", GUIDE.replace("## Tools", "## Things"))
     ingest(project)
-    before = tree(project.root)
+    before = atoms(project)
     (project.root / "atoms/@t/.ingest/documents.json").unlink()
     ingest(project)
-    assert tree(project.root) == before
+    assert atoms(project) == before
+
+
+def test_a_few_new_words_change_one_passage(project):
+    rng = random.Random(0)
+    paragraphs = [" ".join(f"w{rng.randrange(900)}" for _ in range(rng.randrange(9, 60))) + "." for _ in range(30)]
+    for at in range(-1, len(paragraphs), 2):
+        before = {name: it.get("text") for name, it in atoms(project).items()}
+        paragraphs[at] = rng.choice(["{} And so on, as a rule.", "As a rule, do this. {}"]).format(paragraphs[at])
+        project.write("docs/a.md", "\n\n".join(paragraphs))
+        ingest(project)
+        after = {name: it.get("text") for name, it in atoms(project).items()}
+        assert not before or (after.keys() == before.keys() and len(after.items() - before.items()) == 1)
 
 
 @pytest.mark.parametrize(

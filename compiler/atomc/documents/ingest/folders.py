@@ -17,7 +17,7 @@ def collections(scope: str, documents: Sequence[IngestedDocument], earlier: Side
     """Return each folder's collection, by its path. A folder with just one member leaves it to the folder above."""
     below = _documents_below(documents)
     members: dict[str, list[str]] = defaultdict(list)
-    for document in documents:
+    for document in sorted(documents, key=lambda it: it.source):
         members[str(PurePosixPath(document.source).parent)].append(document.top.id)
     listed: dict[str, list[str]] = {}
     for path in sorted(below, key=lambda it: (-it.count("/"), it)):

@@ -27,7 +27,7 @@ class _Passage(NamedTuple):
 class EarlierAtoms:
     """The passages and sections that a document had."""
 
-    def __init__(self, atoms: Iterable[StoredAtom], top: Node | None) -> None:
+    def __init__(self, atoms: Iterable[StoredAtom], top: Node | None, *, keeps_cuts: bool = False) -> None:
         self.top = top
         self.passages = {it.id: _Passage(it.checksum, it.context, "") for it in top.passages()} if top else {}
         # After an interruption, the files are newer than the sidecar.
@@ -35,6 +35,8 @@ class EarlierAtoms:
             if atom.kind == "passage" and f"/passage-{atom.folder}-" in atom.text("id"):
                 passage = _Passage(atom.base.get("text", ""), atom.text("context"), atom.text("text"))
                 self.passages[atom.text("id")] = passage
+        #: The passages' texts in order, if their boundaries should stay.
+        self.texts = [self.passages[it.id].text for it in top.passages()] if top and keeps_cuts else []
 
     def rename_passages(self, nodes: Sequence[Node]) -> None:
         """Give each passage the id of the earlier one with the same text, or else with the most similar."""

@@ -8,8 +8,10 @@ from typing import Any
 from atomc.documents import boundaries
 from atomc.documents.dialects.markdown import Markdown
 from atomc.documents.ingest.atom_text import LINKS, DerivedAtom, checksum, derived_atom
+from atomc.documents.ingest.lead_ins import lead_ins
 from atomc.documents.ingest.node import Node, short_hash
 from atomc.language.locations import LINES, PAGES
+from atomc.support.text.prose import ELLIPSIS
 
 #: The table of lines or pages, which the checksum leaves out.
 _TABLE = re.compile(rf'(?m)^  (?:{LINES}|{PAGES}): \{{(?:\s+"@[^"\n]+": \d+,?)+\s+\}}\n')
@@ -48,7 +50,15 @@ def base_checksums(
 
 
 def _sentences(text: str) -> Iterator[str]:
+    """Yield each sentence, also after the lines that introduce it, and then each cut short."""
     dialect = Markdown()
-    for block in dialect.blocks(text):
-        line = dialect.plain(text[block.start : block.end], block)
-        yield from (line[start:end] for start, end in boundaries.sentences(line, 0, len(line)))
+    blocks, whole = dialect.blocks(text), list[str]()
+    leads = lead_ins(text, blocks)
+    for block in blocks:
+        lead = "".join(f"{dialect.line(it).rstrip(':')}: " for it in leads.get(block.start, ()))
+        written = text[block.start : block.end]
+        for line in (dialect.plain(written, block), " ".join(written.split())):
+            whole += [lead + line[start:end] for start, end in boundaries.sentences(line, 0, len(line))]
+    yield from dict.fromkeys(whole)
+    for sentence in dict.fromkeys(whole):
+        yield from (sentence[: word.end()] + ELLIPSIS for word in re.finditer(r"\S*[^\s,;:]", sentence[:300]))

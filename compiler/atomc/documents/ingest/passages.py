@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -14,6 +15,7 @@ from atomc.documents.chunking import Chunking
 from atomc.documents.ingest import extract
 from atomc.documents.ingest.anchors import with_anchors
 from atomc.documents.ingest.atom_text import checksum
+from atomc.documents.ingest.cuts import keep_earlier_cuts
 from atomc.documents.ingest.front_matter import FrontMatter
 from atomc.documents.ingest.history import PromptHistory
 from atomc.documents.ingest.identity import EarlierAtoms
@@ -78,7 +80,7 @@ class DocumentTree:
     def top(self, about: FrontMatter, earlier: EarlierAtoms) -> Node:
         """Build the tree, and return its top node. Passages and sections take their ids from `earlier` if they can."""
         nodes, leaves = [], []
-        spans = [(start, end, self._blocks_in(start, end)) for start, end in self._spans()]
+        spans = [(start, end, self._blocks_in(start, end)) for start, end in self._kept_spans(earlier.texts)]
         paths = [_path(blocks, start, end) for start, end, blocks in spans]
         named = {path[: depth + 1] for path in paths for depth in range(len(path))}
         for (start, end, blocks), path in zip(spans, paths, strict=True):
@@ -115,6 +117,18 @@ class DocumentTree:
 
     def _blocks_in(self, start: int, end: int) -> list[Block]:
         return self._blocks[bisect_right(self._ends, start) : bisect_left(self._ends, end) + 1]
+
+    def _kept_spans(self, earlier: Sequence[str]) -> list[tuple[int, int]]:
+        """Return the passages' offsets, with the boundaries of the `earlier` texts where those can stay."""
+        spans, text = [*self._spans()], self._text
+        if not earlier or self._builder.model or self._document.pages:
+            return spans
+
+        def fits(passage: str) -> bool:
+            return self._chunking.count(passage) <= self._budget.maximum
+
+        starts = keep_earlier_cuts(text, self._blocks, [start for start, _ in spans], earlier, fits)
+        return [(start, start + len(text[start:end].rstrip())) for start, end in pairwise([*starts, len(text)])]
 
     def _spans(self) -> Iterator[tuple[int, int]]:
         model, document = self._builder.model, self._document._replace(subject="")

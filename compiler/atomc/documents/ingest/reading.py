@@ -44,6 +44,11 @@ class IngestTask(NamedTuple):
     digest: str
 
     @property
+    def places(self) -> str:
+        """The digest of where its text is."""
+        return short_hash(json.dumps([self.document.source, self.skipped, self.line_numbers]), length=12)
+
+    @property
     def key(self) -> IngestKey:
         return IngestKey(self.document.source, self.document.message_id)
 

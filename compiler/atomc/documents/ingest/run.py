@@ -6,7 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -72,6 +72,7 @@ class _Job(NamedTuple):
     task: IngestTask
     folder: str
     earlier: EarlierAtoms
+    first_source: str
 
 
 class _Run:
@@ -112,7 +113,7 @@ class _Run:
             keys = {it.key for it in done.values()}
             others = [it for it in earlier.documents if it.folder not in done and it.key not in keys]
             kept = [it for it in others if self.reader.keeps_atoms(it.source)]
-            documents = sorted([*kept, *done.values()], key=lambda it: (it.source, it.folder))
+            documents = sorted([*kept, *done.values()], key=lambda it: it.order)
             root = self._write(documents, {it.folder: it.top for it in built}, earlier)
             if tree and root:
                 for document in kept:
@@ -164,19 +165,19 @@ class _Run:
     def _model(self, name: str | None, source: str) -> ModelQuestions | None:
         return ModelQuestions(self._client, name, source, self._chunking.count) if name else None
 
-    def _settings(self, task: IngestTask) -> str:
-        """Return a digest of all that a document's atoms depend on, besides its content."""
+    @cached_property
+    def _settings(self) -> str:
+        """The digest of the settings that atoms depend on."""
         config = self._config
         own = {key: value for key, value in vars(config).items() if key.startswith("ingest_") and "timeout" not in key}
-        places = task.document.source, task.skipped, task.line_numbers
-        parts = [_RULES_VERSION, self._options.scope, self._chunking, own, config.summary_ceiling, places]
+        parts = [_RULES_VERSION, self._options.scope, self._chunking, own, config.summary_ceiling]
         return short_hash(json.dumps(parts, sort_keys=True), length=12)
 
     def _is_unchanged(self, task: IngestTask, earlier: IngestedDocument) -> bool:
         options = self._options
         if options.force or (not options.check and (options.tree or earlier.has_fallbacks)):
             return False
-        is_same = (task.digest, self._settings(task)) == (earlier.digest, earlier.settings)
+        is_same = (task.digest, task.places, self._settings) == (earlier.digest, earlier.places, earlier.settings)
         return is_same and self._sources.seal(earlier.folder) == earlier.seal
 
     def _changed_tasks(self, stored: Sequence[IngestedDocument]) -> Iterator[IngestTask]:
@@ -207,14 +208,18 @@ class _Run:
         unrecorded = self._sources.unrecorded(taken).items()
         found = {source: folder for folder, source in unrecorded if not self.reader.is_missing(source)}
         for at, task in enumerate(tasks):
-            if at in pairs:
-                folder, top = pairs[at].folder, pairs[at].top
-            else:
-                own = found.pop(task.document.source, "")
-                is_own = own and not task.document.message_id and own not in taken
-                folder, top = own if is_own else folder_name(task.document, taken | {*found.values()}), None
+            source = task.document.source
+            if before := pairs.get(at):
+                keeps_cuts = before.settings in ("", self._settings) and not self._options.force
+                earlier = EarlierAtoms(self._sources.atoms_in(before.folder), before.top, keeps_cuts=keeps_cuts)
+                yield _Job(task, before.folder, earlier, before.first_source or before.source)
+                continue
+            folder = found.pop(source, "")
+            if not folder or task.document.message_id or folder in taken:
+                folder = folder_name(task.document, taken | {*found.values()})
             taken.add(folder)
-            yield _Job(task, folder, EarlierAtoms([] if was_interrupted else self._sources.atoms_in(folder), top))
+            atoms = [] if was_interrupted else self._sources.atoms_in(folder)
+            yield _Job(task, folder, EarlierAtoms(atoms, None), source)
 
     def _build_all(self, jobs: Iterator[_Job], progress: Progress) -> list[IngestedDocument]:
         """Build each document's tree, or report why it has none. Threads suffice, as a model is mostly waited for."""
@@ -256,7 +261,8 @@ class _Run:
         top.locations = locations(top, document, task.skipped, task.line_numbers)
         has_unread_pages = bool(task.pdf) and len(vision_models) < len(document.pages)
         has_fallbacks = has_unread_pages or bool(model and model.has_fallbacks)
-        return IngestedDocument(*task.key, job.folder, top, task.digest, self._settings(task), "", has_fallbacks)
+        digests = task.digest, task.places, self._settings
+        return IngestedDocument(*task.key, job.folder, top, job.first_source, *digests, has_fallbacks=has_fallbacks)
 
     def _read_with_vision(self, task: IngestTask) -> tuple[Document, dict[int, str]]:
         """Read a PDF with the vision model. Also return the model's name for each page it read.

@@ -26,12 +26,19 @@ class IngestedDocument(NamedTuple):
     #: The name of the folder of its atoms, which is also in their ids.
     folder: str
     top: Node
-    #: The digests of its text, of all else that its atoms depend on, and of its atoms' headers. Format 1 has none.
+    #: The path that it first had. Documents are ordered by it, so that a move changes no section above them.
+    first_source: str = ""
+    #: The digests of its text, its path and line numbers, the settings, and its atoms' headers. Format 1 has none.
     digest: str = ""
+    places: str = ""
     settings: str = ""
     seal: str = ""
     #: Whether a model left a question about it unanswered, which a later run may ask again.
     has_fallbacks: bool = False
+
+    @property
+    def order(self) -> tuple[str, str]:
+        return self.first_source or self.source, self.folder
 
     @property
     def key(self) -> IngestKey:
