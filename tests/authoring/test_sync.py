@@ -209,6 +209,19 @@ def test_removing_a_passage_breaks_only_what_requires_it(declared, verb, status)
     assert ("BREAKING: the id is removed, and `@t/a` requires it" in printed) == bool(status)
 
 
+def test_a_conflict_is_named_by_every_run_until_it_is_resolved(declared):
+    declared.run("sync")
+    [source] = Path("atoms/@h/beds").iterdir()
+    source.write_text(source.read_text().replace("    Water the roses at dawn", "    Water the roses at noon"))
+    declared.write("docs/beds.md", "# Beds\n\nWater the roses at dusk.\n")
+    for command, status in (("sync", 0), ("sync", 0), ("sync --check", 1), ("check --strict", 1)):
+        assert declared.run(*command.split(), status=status).output.count("[edited-atom]: conflict") == 1, command
+    assert "edited by hand" in declared.run("context", "water the roses").stdout
+    source.unlink()
+    declared.run("sync")
+    assert "at dusk" in declared.run("context", "water the roses").stdout
+
+
 def test_the_gates_pass_on_real_documents(project, corpora):
     shutil.copytree(corpora / "libraries/docs/hatch", "docs")
     project.run("init")
