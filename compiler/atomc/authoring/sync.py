@@ -128,7 +128,7 @@ class _Sync:
         # A compiled folder is known by its index, which an interrupted first build has not written.
         compiled = re.sub(r"[][*?\\{}]", r"\\\g<0>", relative_path(self._out, config.root))
         options = IngestOptions(
-            [config.root / path for path in declared.paths],
+            [_path(config, path) for path in declared.paths],
             declared.scope,
             self._src,
             [*declared.exclude, f"/{compiled}/@*/"],
@@ -145,7 +145,7 @@ class _Sync:
         """Write or check every export, and return the files that changed and that people write in too."""
         shared: list[Path] = []
         for at, declared in enumerate(self._config.exports):
-            target, out = TARGETS[declared.target], self._config.root / declared.out
+            target, out = TARGETS[declared.target], _path(self._config, declared.out)
             filters = {"kind": declared.kind, "domain": declared.domain, "tag": declared.tag}
             try:
                 with reading() as catalogue:
@@ -164,8 +164,12 @@ class _Sync:
         return shared
 
     def _is_document(self, file: Path) -> bool:
-        declared = (self._config.root / path for it in self._config.documents for path in it.paths)
+        declared = (_path(self._config, path) for it in self._config.documents for path in it.paths)
         return any(file.resolve().is_relative_to(path.resolve()) for path in declared)
+
+
+def _path(config: Config, declared: str) -> Path:
+    return Path(os.path.normpath(config.root / declared))
 
 
 def _target_options(declared: DeclaredExport) -> dict[str, object]:
@@ -193,7 +197,7 @@ def _validate_exports(config: Config) -> None:
             raise config.error(f"exports.{at}.{misplaced.name}", f"`{misplaced.name}` is only for {misplaced.owner}")
         key, real = (
             f"exports.{at}.out",
-            os.path.realpath(TARGETS[declared.target].destination(config.root / declared.out)),
+            os.path.realpath(TARGETS[declared.target].destination(_path(config, declared.out))),
         )
         # Anyone may have written atomc.toml, so it must not choose where else on this machine files are written.
         if not Path(real).is_relative_to(top) or ".git" in map(str.lower, Path(real).relative_to(top).parts):
@@ -209,11 +213,11 @@ def _require_paths(config: Config) -> None:
     for at, declared in enumerate(config.documents):
         for path in declared.paths:
             try:
-                (config.root / path).stat()
+                _path(config, path).stat()
             except OSError as error:
                 is_pattern = any(mark in path for mark in "*?")
                 hint = "name files and folders, not patterns" if is_pattern else "restore it, or remove it from `paths`"
-                message = f"cannot read {shown(config.root / path)}: {error.strerror}"
+                message = f"cannot read {shown(_path(config, path))}: {error.strerror}"
                 problems.append(diagnose("unreadable", message, config.place(f"documents.{at}.paths", path), hint=hint))
     if problems:
         raise AtomcError(*problems)
