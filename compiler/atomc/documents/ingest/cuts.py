@@ -38,7 +38,7 @@ def keep_earlier_cuts(
             return False
         before, now = earlier[cuts[start]], text[start:end].rstrip()
         inner = headings[bisect_left(heading_starts, start + 1) : bisect_left(heading_starts, end)]
-        has_new_heading = any(text[it.start : it.end] not in before for it in inner)
+        has_new_heading = now != before and any(text[it.start : it.end] not in before for it in inner)
         return bool(now) and abs(len(now) - len(before)) <= _SMALL_EDIT and not has_new_heading and fits(now)
 
     starts = []
@@ -60,9 +60,13 @@ def _earlier_cuts(text: str, earlier: Sequence[str], block_starts: set[int]) -> 
         places.append(_Found(start, at) if start >= 0 else None)
     cuts = {}
     for index, (before, own) in enumerate(pairwise(places), 1):
-        offsets = {*([own.start] if own else []), *([before.following] if before else [])}
-        # Text that was added between two passages joins the one whose block it is in.
-        usable = offsets & block_starts if len(offsets) > 1 else {it for it in offsets if text[it - 1].isspace()}
-        if usable or (own and before and own.start == before.following):
-            cuts[max(usable or offsets)] = index
+        if own and before and not text[before.following : own.start].strip():
+            cuts[own.start] = index
+        elif own and before:
+            # Text that was added between two passages joins the one whose block it is in.
+            cuts |= dict.fromkeys(sorted({before.following, own.start} & block_starts)[-1:], index)
+        elif own and own.start and text[own.start - 1].isspace():
+            cuts[own.start] = index
+        elif before and text[before.following - 1].isspace():
+            cuts[before.following] = index
     return cuts
