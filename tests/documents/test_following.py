@@ -107,6 +107,16 @@ def test_a_conflict_is_named_and_marked_until_it_is_resolved(project, guide, res
     gates_pass(project)
 
 
+def test_spaces_that_an_editor_trims_are_no_edit(project, guide):
+    edit(guide, "dig, ", "dig,  \n")
+    ingest(project)
+    file = passage(project, "spade")["file"]
+    edit(file, "summary: .*", 'summary: "Mine."')
+    edit(file, " +\n", "\n")
+    edit(guide, "third", "fourth")
+    assert ingest(project).stderr == "" and passage(project, "fourth")["summary"] == "Mine."
+
+
 def test_an_edit_is_saved_when_its_passage_goes(project, guide):
     water, tools = passage(project, "noon")["file"], passage(project, "spade")["file"]
     edit(water, "summary: .*", 'summary: "Mine."')

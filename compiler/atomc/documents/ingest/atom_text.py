@@ -96,6 +96,9 @@ def checksum(value: Any) -> str:
     """Return the checksum of a field's value, or "" if it is empty. That of a list joins those of its items."""
     if isinstance(value, list):
         return "+".join(map(checksum, value))
+    if isinstance(value, str):
+        # Many editors trim trailing spaces when they save, which is not an edit.
+        value = "\n".join(line.rstrip(" \t") for line in value.split("\n"))
     return short_hash(json.dumps(value), length=8) if value else ""
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from atomc.documents import boundaries
 from atomc.documents.dialects.markdown import Markdown
-from atomc.documents.ingest.atom_text import LINKS, DerivedAtom, checksum, derived_atom
+from atomc.documents.ingest.atom_text import LINKS, DerivedAtom, derived_atom
 from atomc.documents.ingest.lead_ins import lead_ins
 from atomc.documents.ingest.node import Node, short_hash
 from atomc.language.locations import LINES, PAGES
@@ -37,7 +37,7 @@ def base_checksums(
     choices: dict[str, list[Any]] = {}
     for key in known.keys() - {LINKS, LINES, PAGES}:
         values = [edited.fields.get(key), stored.get(key, known[key]), known[key]]
-        choices[key] = list({checksum(it): it for it in values}.values())
+        choices[key] = list({repr(it or None): it for it in values}.values())
     # The sidecar may be newer than the file. A summary that no model wrote was a sentence of the text.
     summaries = [*choices.pop("summary"), *_sentences(str(edited.fields.get("text", "")))]
     keys = sorted(choices)
