@@ -36,7 +36,14 @@ WRITERS = {
     "ingest": Writer("ingest docs --scope t -o out", "out/@t", "a/passage-a-*.prime"),
     "tree": Writer("ingest docs --scope t -o out/atoms --tree out/tree", "out/tree", "content/L0/passage-a-*.md"),
     "fmt": Writer("fmt out", "out", "a.prime"),
+    "sync": Writer("sync", "out/compiled", "@t/passage-a-*/chunks/full.md"),
 }
+SYNC_SETTINGS = """
+src = "out/atoms"
+out = "out/compiled"
+documents = [{paths = ["docs"], scope = "t"}]
+exports = [{target = "agents-md", out = "out/AGENTS.md"}, {target = "cursor", out = "out/rules"}]
+"""
 
 
 def writers(*names):
@@ -45,7 +52,7 @@ def writers(*names):
 
 def set_inputs(project, writer, word, other):
     """Give a command the input `a`, which says `word`, and one called `other` that has a folder of its own."""
-    project.write("atomc.toml", 'tokenizer = "estimate"')
+    project.write("atomc.toml", 'tokenizer = "estimate"' + (SYNC_SETTINGS if writer.command == "sync" else ""))
     for folder in ("atoms", "docs"):
         shutil.rmtree(folder, ignore_errors=True)
     project.add("a", f'claim: "{word} the hinges."\n  domain: gates')
@@ -69,7 +76,8 @@ def prepare_update(project, writer):
     run(project, writer)
     set_inputs(project, writer, "Wax", "new")
     shutil.copytree("out", "before")
-    if not writer.command.startswith("fmt"):
+    # Ingest's ids depend on its earlier output.
+    if not writer.command.startswith(("fmt", "ingest", "sync")):
         shutil.rmtree("out")
     run(project, writer)
     clean = tree("out")
@@ -135,11 +143,17 @@ def test_a_kill_before_any_one_change_is_repaired_by_the_next_run(project, write
     assert step > 2 and tree("out") == clean
 
 
-@writers("compile", "skills", "tree")
+@writers("compile", "skills", "tree", "sync")
 def test_a_killed_first_run_leaves_nothing_behind_when_the_input_changes(project, writer):
     set_inputs(project, writer, "Wax", "new")
     run(project, writer)
     clean = tree("out")
+    shutil.rmtree("out")
+    # Once ingest has recorded its ids, they stay.
+    for word, other in (("Oil", "old"), ("Wax", "new")):
+        set_inputs(project, writer, word, other)
+        run(project, writer)
+    updated = tree("out")
     for step in count():
         shutil.rmtree("out")
         set_inputs(project, writer, "Oil", "old")
@@ -147,7 +161,7 @@ def test_a_killed_first_run_leaves_nothing_behind_when_the_input_changes(project
             break
         set_inputs(project, writer, "Wax", "new")
         run(project, writer)
-        assert tree("out") == clean, step
+        assert tree("out") in (clean, updated), step
     assert step > 2
 
 
@@ -204,7 +218,7 @@ def test_leftovers_are_removed_even_when_there_is_nothing_to_write(project, writ
     clean = tree(project.root)
     project.write(f"{writer.folder}/.atomc-tmp/0a/half", "Ha")
     project.write(f"{writer.folder}/.atomc-tmp/removing", f"../precious/empty/x\n{project.root}/precious/empty/x\n\0/x")
-    if not writer.command.startswith("compile"):
+    if not writer.command.startswith(("compile", "sync")):
         project.write(path.with_name(".atomc-0123456789abcdef.tmp"), "Ha")
     run(project, writer)
     assert tree(project.root) == clean
@@ -274,7 +288,7 @@ def test_ingest_names_a_folder_that_it_cannot_read_and_keeps_its_atoms(monkeypat
             assert "docs/sub:1:1: error[unreadable]" in run(project, WRITERS["ingest"], status=1).stderr
 
         in_child(goes_on)
-        assert sorted(os.listdir("out/@t")) == [".ingest", "_all", "a", "b", "c"]
+        assert sorted(os.listdir("out/@t")) == [".ingest", "_all", "_folders", "a", "b", "c"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
@@ -284,8 +298,8 @@ def test_names_that_are_not_utf8(project):
     for name in names:
         project.write(f"docs/{name}.md", "---\ndescription: For gates\n---\n1.")
     command = ("ingest", "docs", "--scope", "d", "--tree", "tree")
-    assert "4 written" in project.run(*command).stdout
-    assert "0 written, 4 unchanged." in project.run(*command).stdout
+    assert "5 written" in project.run(*command).stdout
+    assert "0 written, 5 unchanged." in project.run(*command).stdout
     project.run("compile", "--strict")
     assert project.meta("a")["file"] == r"caf\xe9.prime"
     assert "Oil the hinges" in project.run("show", "@t/a").stdout

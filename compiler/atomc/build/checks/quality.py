@@ -7,6 +7,7 @@ from typing import NamedTuple
 from atomc.build.projections.claim import Claim
 from atomc.build.projections.parts import Outline
 from atomc.language.atom import Atom
+from atomc.language.ingested import CONFLICT, describe_conflict
 from atomc.language.syntax.tree import Scalar, scalars
 from atomc.support.config import Config
 from atomc.support.diagnostics import Diagnostic, quoted
@@ -50,6 +51,12 @@ def check_placeholders(atom: Atom) -> Iterator[Diagnostic]:
     for scalar in scalars(atom.node.body):
         if scalar.content in ("TODO", "@scope/name"):
             yield atom.diagnose("placeholder", f"`{scalar.content}` is still to be filled in", scalar)
+
+
+def check_conflict(atom: Atom) -> Iterator[Diagnostic]:
+    if atom.kind == "passage" and CONFLICT in atom.by_key:
+        message, hint = describe_conflict(atom.text(CONFLICT))
+        yield atom.diagnose("edited-atom", message, atom.by_key[CONFLICT][0], hint=hint)
 
 
 def check_length(atom: Atom, tokens: int, config: Config) -> Iterator[Diagnostic]:

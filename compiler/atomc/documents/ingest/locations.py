@@ -39,7 +39,7 @@ def locations(
 
     If files were included, `line_numbers` has each line's number in the file. A passage with such text is left out.
     """
-    passages = [node for node in top.walk() if not node.children]
+    passages = top.passages()
     if document.pages:
         return {PAGES: {key: page for node in passages for key, page in _pages_of(node, document).items()}}
     if document.is_converted:

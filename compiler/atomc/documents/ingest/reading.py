@@ -1,8 +1,10 @@
 """Reading the documents of a run, and naming the folder that each one's atoms go in."""
 
+import hashlib
+import json
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -12,8 +14,10 @@ from atomc.documents.includes.expansion import Expansion
 from atomc.documents.includes.files import ProjectFiles
 from atomc.documents.ingest.locations import SkippedLines, skipped_lines
 from atomc.documents.ingest.node import short_hash, short_slug
+from atomc.documents.ingest.normalization import NormalisedDocument
+from atomc.documents.ingest.options import IngestOptions
 from atomc.documents.ingest.pages import HIERARCHY
-from atomc.documents.ingest.sidecar import IngestedDocument, IngestKey
+from atomc.documents.ingest.sidecar import IngestKey
 from atomc.documents.readers import finding
 from atomc.documents.readers.loading import Loader
 from atomc.documents.readers.registry import Readers
@@ -23,33 +27,45 @@ from atomc.support.config import Config
 from atomc.support.diagnostics import AtomcError, Diagnostic
 from atomc.support.files import markers
 from atomc.support.files.disk import relative_path, shown, unicode_name
+from atomc.support.text.globs import matches_any
 
 _GENERIC_NAMES = ("skill", "readme", "index", "agents", "claude")
 
 
 class IngestTask(NamedTuple):
-    """Holds a document to ingest and the folder for its atoms, with a PDF's bytes if a vision model reads it."""
+    """Holds a document to ingest, with a PDF's bytes if a vision model reads it."""
 
     document: Document
-    folder: str
     pdf: bytes
     skipped: SkippedLines
     #: As in `Expansion`.
     line_numbers: Sequence[int]
+    #: The digest of its content with all that it includes, whatever its path and line ends.
+    digest: str
+
+    @property
+    def places(self) -> str:
+        """The digest of where its text is."""
+        return short_hash(json.dumps([self.document.source, self.skipped, self.line_numbers]), length=12)
+
+    @property
+    def key(self) -> IngestKey:
+        return IngestKey(self.document.source, self.document.message_id)
 
 
 class IngestReader:
     def __init__(
-        self, config: Config, chunking: Chunking, paths: Sequence[Path], report: Callable[[Diagnostic], None]
+        self, config: Config, chunking: Chunking, options: IngestOptions, report: Callable[[Diagnostic], None]
     ) -> None:
         self._config = config
         self._chunking = chunking
         self._readers = Readers(config)
         self._files = ProjectFiles(config.root)
-        self._paths = paths
+        self._options = options
         self._report = report
         self._failed: set[str] = set()
         self._read: set[str] = set()
+        self._ignored: set[str] = set()
         #: The folder that each document's `source` is relative to.
         self.home = config.root
         self.failures = 0
@@ -62,19 +78,33 @@ class IngestReader:
 
     def keeps_atoms(self, source: str) -> bool:
         """Check whether a document that gave no tree in this run keeps its atoms: it failed, or was not named."""
-        exists = source == finding.STDIN or not _is_missing(self.home / source)
-        if source in self._read:
-            return exists and source in self._failed
-        is_named = any(f"{source}/".startswith(f"{self._source(path)}/".removeprefix("./")) for path in self._paths)
-        return exists or not is_named
+        if _is_within(source, self._failed):
+            return True
+        if source in self._read or self._is_excluded(source):
+            return False
+        if not _is_within(source, map(self._source, self._options.paths)):
+            return not self._options.is_whole_scope
+        if self.is_missing(source) or _is_within(source, self._ignored):
+            return False
+        return bool(self._readers.missing_extra(Path(source))) or not self._options.is_whole_scope
 
-    def tasks(self, earlier: Mapping[IngestKey, IngestedDocument], outputs: Iterable[Path]) -> Iterator[IngestTask]:
+    def is_missing(self, source: str) -> bool:
+        return source != finding.STDIN and _is_missing(self.home / source)
+
+    def _is_excluded(self, source: str) -> bool:
+        globs = [*self._options.exclude]
+        return bool(globs) and matches_any(globs, relative_path(self.home / source, self._config.root))
+
+    def tasks(self, outputs: Iterable[Path]) -> Iterator[IngestTask]:
         """Yield a task for each document. Files in `outputs` are ingest's own, and are skipped."""
-        taken, seen = {it.folder for it in earlier.values()}, set[IngestKey]()
+        seen = set[IngestKey]()
         own = [_real(folder) for folder in outputs]
-        for found in finding.files_in(self._paths, self.passed_over, (INDEX, HIERARCHY), self._readers):
+        for found in finding.files_in(self._options.paths, self.passed_over, (INDEX, HIERARCHY), self._readers):
+            source = self._source(Path(found.file) if isinstance(found, Diagnostic) else found)
+            if self._is_excluded(source):
+                continue
             if isinstance(found, Diagnostic):
-                self.fail(found.file, [found])
+                self.fail(source, [found])
             elif os.path.isdir(found):
                 self.passed_over.append(found)
             elif not any(_real(found).is_relative_to(folder) for folder in own):
@@ -83,15 +113,19 @@ class IngestReader:
                         key = IngestKey(key.source, f"{key.message_id} {short_hash(document.text)}")
                     if key not in seen:
                         seen.add(key)
-                        folder = earlier[key].folder if key in earlier else _folder_name(document, key, taken)
-                        taken.add(folder)
                         expansion = Expansion(document._replace(source=shown(found)), found, self._files)
                         for warning in expansion.warnings:
                             is_moved = warning.file == shown(found) and warning.line >= skipped.first
                             self._report(warning._replace(line=warning.line + skipped.length) if is_moved else warning)
                         document = expansion.document._replace(source=key.source, message_id=key.message_id)
-                        yield IngestTask(document, folder, pdf, skipped, expansion.line_numbers)
+                        yield IngestTask(document, pdf, skipped, expansion.line_numbers, _digest(document, pdf))
+        self._ignored = {self._source(it) for it in self.passed_over if self._is_ignored(it)}
         self.passed_over[:] = [it for it in self.passed_over if it.suffix != ".prime" and _real(it) not in own]
+
+    def _is_ignored(self, passed_over: Path) -> bool:
+        """Check that a path was passed over for another reason than the lack of a reader."""
+        has_reader = self._readers.format_of(passed_over) and not self._readers.missing_extra(passed_over)
+        return bool(has_reader) or not passed_over.suffix or os.path.isdir(passed_over)
 
     def _documents(self, path: Path) -> Iterator[tuple[Document, bytes, SkippedLines]]:
         source = self._source(path)
@@ -119,10 +153,20 @@ class IngestReader:
     def fail(self, source: str, diagnostics: Sequence[Diagnostic]) -> None:
         self.failures += 1
         # A file that was emptied has lost its text, but one that cannot be read may still have it.
-        if diagnostics[0].code != "no-text" or source.lower().endswith(".pdf"):
+        is_emptied = diagnostics[0].code == "no-text" and not source.lower().endswith(".pdf")
+        if not is_emptied:
             self._failed.add(source)
         for found in diagnostics:
             self._report(found)
+
+
+def _digest(document: Document, pdf: bytes) -> str:
+    normal = NormalisedDocument(document).document._replace(source="")
+    return hashlib.sha256(json.dumps(normal).encode() + pdf).hexdigest()[:16]
+
+
+def _is_within(source: str, paths: Iterable[str]) -> bool:
+    return any(f"{source}/".startswith(f"{path}/".removeprefix("./")) for path in paths)
 
 
 def _real(path: Path) -> Path:
@@ -138,7 +182,7 @@ def _is_missing(path: Path) -> bool:
     return False
 
 
-def _folder_name(document: Document, key: IngestKey, taken: set[str]) -> str:
+def folder_name(document: Document, taken: Collection[str]) -> str:
     """Name a new document's folder after its subject or file, with a hash if the name may not be unique."""
     path = PurePosixPath(document.source)
     words = document.subject or (
@@ -146,4 +190,4 @@ def _folder_name(document: Document, key: IngestKey, taken: set[str]) -> str:
     )
     name = short_slug(words) or "document"
     is_free = name not in taken and name != "all" and not document.message_id and not id_fault(f"@a/{name}")
-    return name if is_free else f"{name}-{short_hash(unicode_name(key.source), key.message_id or '')}"
+    return name if is_free else f"{name}-{short_hash(unicode_name(document.source), document.message_id or '')}"
