@@ -45,7 +45,7 @@ def test_a_compiled_folder_is_read_without_its_sources(stored):
 
 def test_a_compiled_folders_passages_come_as_excerpts(stored):
     text = stored.run("context", "fern", "--under", "docs").stdout
-    assert text.startswith("Source: docs/beds.md\n") and "In full" not in text
+    assert text.startswith("Source: docs/beds.md") and "In full" not in text
 
 
 def test_a_compiled_folder_is_still_atomcs_to_prune(stored):

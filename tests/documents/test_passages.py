@@ -71,6 +71,7 @@ def test_full_has_only_what_the_text_does_not_say(project):
     [
         ("a.rst", "Kiln\n====\n\nRun :option:`--slow <-s>` to fire :ref:`the kiln <kiln>` over a whole night."),
         ("a.adoc", "= Kiln\n\nSee xref:fire.adoc[the schedule] and [.path]`kiln.cfg` to fire it over a whole night."),
+        ("b.md", "# Kiln\n\nFire the kiln \\(slowly\\) with kiln\\_ctl over a whole night\\."),
         ("a.md", "# Kiln\n\n## Firing\n\nFire it over a whole night.\n\n## Cooling\n\nWait."),
     ],
 )

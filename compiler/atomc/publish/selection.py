@@ -25,7 +25,7 @@ class Selection:
 
     def __init__(self, catalogue: Catalogue, wanted: list[list[str]]) -> None:
         self.catalogue = catalogue
-        cards = catalogue.cards()
+        cards = [it for it in catalogue.cards() if not it.is_folder]
         self.cards = [it for it in cards if not it.is_deprecated and all(it.labels() & {*group} for group in wanted)]
         domains: dict[str, list[Card]] = defaultdict(list)
         for card in self.cards:

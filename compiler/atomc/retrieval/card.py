@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from atomc.language.entry import TO_AVOID, cluster_of
+from atomc.language.ingested import is_folder_collection
 from atomc.language.links import SUPERSEDED_BY
 
 
@@ -68,6 +69,11 @@ class Card(NamedTuple):
     def passage(self) -> Origin | None:
         """Its origin, if it is a passage whose text can be shown in parts."""
         return self.origin if self.origin and self.origin.end else None
+
+    @property
+    def is_folder(self) -> bool:
+        """Whether it is a collection that only lists the documents of a folder."""
+        return bool(self.origin and is_folder_collection(self.kind, self.origin.file))
 
     @property
     def cluster(self) -> str:

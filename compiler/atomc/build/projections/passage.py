@@ -18,6 +18,7 @@ TITLE_SEPARATOR = "; "
 _MARKUP = re.compile(
     r"""
     \]\([^()\s]*\) | !\[ | </?[a-z]{1,12}(?:\ [^<>\n]{0,300})?/?> | (?m:^[ \t>#=]+)  # Markdown, HTML and headings
+    | \\(?=[^\w\s]|_)  # an escape
     | :[a-z:]{1,20}:(?=`) | <[^<>\n]{1,300}>(?=`)  # reStructuredText: a role, and its target
     | (?:xref:|link:|https?://)[^\s\[]{1,300}(?=\[) | \[\.[a-z]{1,20}\]  # AsciiDoc: a link's target, and a role
     """,

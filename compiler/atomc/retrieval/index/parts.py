@@ -8,7 +8,6 @@ from atomc.documents.budget import Sizes
 from atomc.documents.chunking import Chunking
 from atomc.documents.document import Document
 from atomc.documents.fragments import fragment_blocks, plain_text
-from atomc.language.ingested import is_folder_collection
 from atomc.language.links import REFERENCE
 from atomc.retrieval.card import Card, Origin
 from atomc.retrieval.index.prepare import Pending, Prepared, search_fields
@@ -40,9 +39,7 @@ def prepare_parts(batch: Sequence[Pending]) -> list[Prepared]:
 
 def is_outline(card: Card) -> bool:
     """Return whether an atom only summarises the passages below it. A search finds it, but no context has it."""
-    if card.origin and is_folder_collection(card.kind, card.origin.file):
-        return True
-    return card.kind == "section" and bool(card.targets("includes"))
+    return card.is_folder or (card.kind == "section" and bool(card.targets("includes")))
 
 
 def _passage_parts(card: Card, origin: Origin, full: str) -> Iterator[ChunkRow]:

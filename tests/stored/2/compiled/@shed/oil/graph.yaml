@@ -1,0 +1,5 @@
+atom: "@shed/oil"
+relations:
+  - {type: "blocks", target: "@shed/can"}
+  - {type: "requires", target: "@shed/can"}
+incoming: []

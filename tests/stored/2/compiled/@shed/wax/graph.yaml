@@ -1,0 +1,3 @@
+atom: "@shed/wax"
+relations: []
+incoming: []
