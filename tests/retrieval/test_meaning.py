@@ -161,5 +161,5 @@ def test_the_default_model_on_hand_written_atoms(project, corpora, monkeypatch):
 def test_the_default_model_on_documents(corpora, monkeypatch):
     monkeypatch.delenv("ATOMC_SEARCH_MODE")
     command = [sys.executable, ROOT / "benchmarks/answers.py", corpora / "retrieval", "--modes", "hybrid"]
-    figures = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    figures = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.splitlines()[-1])
     assert figures["recall"]["300"] >= 72 and figures["recall"]["1000"] >= 91 and figures["own_text"] >= 85

@@ -147,7 +147,9 @@ sys.stdin.read()
 def test_recall_with_a_real_model(corpora):
     command = [sys.executable, ROOT / "benchmarks/recall.py", corpora / "retrieval", "--sizes", "200"]
     rows = [*map(json.loads, subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.splitlines())]
-    assert len(rows) == 2 and all(row["hybrid"] > row["lexical"] >= 91.5 for row in rows)
+    assert len(rows) == 2 and all(row["hybrid"] >= 94 and row["lexical"] >= 91.5 for row in rows)
+    # Without overlap, the two differ by less than one question.
+    assert sum(row["hybrid"] - row["lexical"] for row in rows) > 0
 
 
 def test_a_server_with_a_small_batch_limit_gets_smaller_batches(garden, server):

@@ -3,6 +3,7 @@
 import contextlib
 import re
 import tomllib
+from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 import yaml
@@ -13,6 +14,9 @@ from atomc.support.text.blocks import FRONT_MATTER, TOML_FRONT_MATTER
 # A comma inside braces belongs to its glob, as in `*.{ts,tsx}`.
 _GLOB = re.compile(r"(?:\{[^{}]*\}|[^,])+")
 _ENTRY = re.compile(r"(?m)^([\w-]+)[ \t]*:(.*(?:\n[ \t-].*|\n(?=\n[ \t]))*)")
+#: Agents apply a file of one of these names, or a rule in one of these folders, only to the folder that has it.
+_INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+_RULE_FOLDERS = (".cursor", ".claude", ".windsurf")
 
 
 class FrontMatter(NamedTuple):
@@ -33,6 +37,22 @@ def front_matter(text: str) -> FrontMatter:
     globs = given if isinstance(given, list) else _GLOB.findall(_text(given).strip("[]"))
     bare = tuple(filter(None, (_text(glob).strip("\"'") for glob in globs)))
     return FrontMatter(name, description, bare, str(values.get("alwaysApply")).strip().lower() == "true")
+
+
+def within_its_folder(about: FrontMatter, source: str) -> FrontMatter:
+    """Limit the globs of a rule file in a subfolder to that folder. One that always applies does so only there."""
+    path = PurePosixPath(source)
+    parts = path.parent.parts
+    hidden = next((at for at, part in enumerate(parts) if part in _RULE_FOLDERS), len(parts))
+    is_instructions = path.name in _INSTRUCTION_FILES
+    is_rule = parts[hidden + 1 : hidden + 2] == ("rules",)
+    if not hidden or not (is_instructions or is_rule) or path.is_absolute() or parts[0].startswith("."):
+        return about
+    folder = re.sub(r"[][*?]", r"\\\g<0>", "/".join(parts[:hidden]))
+    globs = [f"{folder}/{glob.lstrip('/')}" if "/" in glob else f"{folder}/**/{glob}" for glob in about.globs]
+    if about.always_applies or (is_instructions and not globs):
+        globs = [f"{folder}/**"]
+    return about._replace(globs=tuple(globs), always_applies=False)
 
 
 def _value(entry: str) -> Any:
