@@ -133,7 +133,7 @@ def test_a_file_that_cannot_be_updated_is_named_and_left_alone(project, damage):
             ".cursor/rules/ts.mdc",
             "description: Use for: gates that squeak.\nglobs: **/*.ts, *.{a,b}",
             "ts",
-            ["**/*.ts", "*.{a,b}"],
+            ["docs/**/*.ts", "docs/**/*.{a,b}"],
         ),
         ("CLAUDE.md", 'name: "No"\ndescription: "Use for: gates that squeak."\npaths:\n  - "src/**"', "No", ["src/**"]),
     ],

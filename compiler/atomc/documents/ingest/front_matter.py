@@ -48,9 +48,11 @@ def within_its_folder(about: FrontMatter, source: str) -> FrontMatter:
     is_rule = parts[hidden + 1 : hidden + 2] == ("rules",)
     if not hidden or not (is_instructions or is_rule) or path.is_absolute() or parts[0].startswith("."):
         return about
+    if about.globs and not is_rule:
+        return about  # No agent defines globs in such a file, so they stay as their author wrote them.
     folder = re.sub(r"[][*?]", r"\\\g<0>", "/".join(parts[:hidden]))
     globs = [f"{folder}/{glob.lstrip('/')}" if "/" in glob else f"{folder}/**/{glob}" for glob in about.globs]
-    if about.always_applies or (is_instructions and not globs):
+    if about.always_applies or not is_rule:
         globs = [f"{folder}/**"]
     return about._replace(globs=tuple(globs), always_applies=False)
 
