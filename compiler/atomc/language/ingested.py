@@ -1,4 +1,4 @@
-"""What ingest leaves among the sources for the compiler and its readers: conflicts, collections and replaced ids."""
+"""What ingest writes that the compiler and its readers understand: contexts, conflicts, collections, replaced ids."""
 
 import json
 from pathlib import Path, PurePosixPath
@@ -7,6 +7,10 @@ from pathlib import Path, PurePosixPath
 SIDECAR = ".ingest/documents.json"
 #: The subfolder of a scope that has a collection for each folder of documents.
 COLLECTIONS = "_folders"
+
+#: In a passage's `context`: between its headings, and between the titles of small sections that share the passage.
+HEADING_SEPARATOR = " > "
+TITLE_SEPARATOR = "; "
 
 #: The field that marks a passage whose text was changed both by a person and in its document, and its two values.
 CONFLICT = "edit-conflict"

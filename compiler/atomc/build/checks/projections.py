@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-from atomc.build.projections.passage import HEADING_SEPARATOR, REPEATING, TITLE_SEPARATOR, repeats, words
+from atomc.build.projections.passage import REPEATING, repeats, words
 from atomc.language.atom import Atom
+from atomc.language.ingested import HEADING_SEPARATOR, TITLE_SEPARATOR
 from atomc.language.syntax.tree import Field, Scalar, scalars
 from atomc.support.diagnostics import Diagnostic, quoted
 

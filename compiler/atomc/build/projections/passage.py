@@ -5,15 +5,13 @@ from typing import NamedTuple
 
 from atomc.build.projections.parts import Part, Section, identity, notice
 from atomc.language.atom import DEFAULT_VERSION, Atom
+from atomc.language.ingested import HEADING_SEPARATOR, TITLE_SEPARATOR
 from atomc.language.syntax.tree import Scalar
 from atomc.support.text.markdown import as_typed
 from atomc.support.text.prose import ELLIPSIS
 
 #: The fields that full leaves out where they only repeat other words of it.
 REPEATING = ("name", "summary", "description", "context")
-HEADING_SEPARATOR = " > "
-#: Joins the titles of small sections that share a passage.
-TITLE_SEPARATOR = "; "
 
 _MARKUP = re.compile(
     r"""

@@ -26,6 +26,7 @@ from atomc.documents.ingest.normalization import NormalisedDocument, printable
 from atomc.documents.ingest.topics import TopicSplitter, WindowLimits
 from atomc.documents.ingest.tree import Leaf, PendingNode, SectionBuilder
 from atomc.documents.structure import structure
+from atomc.language.ingested import HEADING_SEPARATOR, TITLE_SEPARATOR
 from atomc.support.config import Config
 from atomc.support.files.disk import unicode_name
 from atomc.support.text.blocks import Block
@@ -87,7 +88,7 @@ class DocumentTree:
             node = self._passage(start, end, blocks, path, about.name)
             # A section that is too small for a passage of its own is named in the context of the one that holds it.
             others = [it.path[-1] for it in blocks if it.shape == "heading" and it.path not in named]
-            node.context = "; ".join(filter(None, [node.context, *map(self._builder.dialect.title, others)]))
+            node.context = TITLE_SEPARATOR.join(filter(None, [node.context, *map(self._builder.dialect.title, others)]))
             nodes.append(node)
         # Groups depend on their passages' ids, so those are settled first.
         earlier.rename_passages(nodes)
@@ -163,7 +164,8 @@ class DocumentTree:
         if document_title and not (titles and titles[0].casefold() == dialect.title(document_title).casefold()):
             titles.insert(0, dialect.title(document_title))
         title = titles[-1] if titles else ""
-        node.context, node.continues = " > ".join(titles), blocks[0].lead.rstrip() if start > blocks[0].start else ""
+        node.context = HEADING_SEPARATOR.join(titles)
+        node.continues = blocks[0].lead.rstrip() if start > blocks[0].start else ""
         passage = extract.PassageSpan(self._text, blocks, start, end, self._lead_ins, dialect)
         node.checksum = checksum(printable(node.text))
         self._links.scan(passage, node)

@@ -8,6 +8,7 @@ from atomc.documents.budget import Sizes
 from atomc.documents.chunking import Chunking
 from atomc.documents.document import Document
 from atomc.documents.fragments import fragment_blocks, plain_text
+from atomc.language.ingested import HEADING_SEPARATOR, TITLE_SEPARATOR
 from atomc.language.links import REFERENCE
 from atomc.retrieval.card import Card, Origin
 from atomc.retrieval.index.prepare import Pending, Prepared, search_fields
@@ -70,12 +71,12 @@ def lead_at(origin: Origin, block: Block, offset: int) -> str:
 
 def headings_at(origin: Origin, block: Block) -> list[str]:
     """Return a passage's heading path, and the nearest heading inside the passage if that is another."""
-    headings = origin.headings.split(" > ") if origin.headings else []
+    headings = origin.headings.split(HEADING_SEPARATOR) if origin.headings else []
     inner = plain_text(origin.source, "", block.path[-1]) if block.path else ""
     if inner in headings:
         return headings[: headings.index(inner) + 1]
     # Small sections share a passage, and their titles its last heading.
-    if headings and inner in (titles := headings[-1].split("; ")):
+    if headings and inner in (titles := headings[-1].split(TITLE_SEPARATOR)):
         return list(dict.fromkeys([*(headings[:-1] or titles[:1]), inner]))
     return [*headings, inner] if inner else headings
 

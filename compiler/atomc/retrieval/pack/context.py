@@ -70,9 +70,11 @@ def build_context(snapshot: Snapshot, request: ContextRequest) -> Context:
 def _pack(
     snapshot: Snapshot, texts: Texts, request: ContextRequest, seen: Seen, matches: list[Match], room: int
 ) -> Packer:
+    task_stems = stems(request.task)
+
     def packed(budget: int) -> Packer:
         rules = Rules(snapshot.catalogue, request.when, seen.ids)
-        packer = Packer(snapshot.catalogue, texts, rules, budget, stems(request.task))
+        packer = Packer(snapshot.catalogue, texts, rules, budget, task_stems)
         packer.pack(matches, seen.has_part)
         return packer
 

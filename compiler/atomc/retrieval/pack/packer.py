@@ -52,8 +52,9 @@ class Packer:
         self.over_budget: list[Match] = []
 
     def pack(self, matches: Sequence[Match], is_seen: Callable[[Match], bool]) -> None:
-        self.refused |= {it.id: _SEEN for it in matches if is_seen(it)}
-        admitted = [self._admit(it, ("core", "summary")) for it in matches if not is_seen(it)]
+        seen = dict.fromkeys(filter(is_seen, matches))
+        self.refused |= {it.id: _SEEN for it in seen}
+        admitted = [self._admit(it, ("core", "summary")) for it in matches if it not in seen]
         direct = list(dict.fromkeys(filter(None, admitted)))
         atoms = [atom_id for atom_id in direct if self.draft.level(atom_id)]
         for atom_id in list(self.draft.reasons):
